@@ -1,0 +1,75 @@
+//! Interned constants, which become immediates or static data.
+
+use super::{Con, FuncId, Type, Value};
+use cranelift_entity::{EntityRef, entity_impl};
+use dashu_int::IBig;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// Equal constants have equal ids.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Const(pub(super) u32);
+entity_impl!(Const, "const");
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ConstKind {
+    /// An integer or a real, zero-extended.
+    Bits(u64),
+    IntInf(IBig),
+    /// An immutable sequence of integers, little-endian.
+    Bytes(Box<[u8]>),
+    Tuple(Box<[Const]>),
+    Construct(Con, Box<[Const]>),
+    Closure(FuncId, Box<[Const]>),
+    /// Fills a slot that is never read. The collector ignores it.
+    Undefined,
+}
+
+#[derive(Clone)]
+pub struct Consts(IndexSet<(Type, ConstKind), FxBuildHasher>);
+
+impl Const {
+    pub const FALSE: Const = Const(0);
+    pub const TRUE: Const = Const(1);
+    pub const UNIT: Const = Const(2);
+}
+
+impl Default for Consts {
+    fn default() -> Self {
+        let bool = |con| (Type::BOOL, ConstKind::Construct(con, Box::default()));
+        let unit = (Type::UNIT, ConstKind::Tuple(Box::default()));
+        Consts([bool(Con::FALSE), bool(Con::TRUE), unit].into_iter().collect())
+    }
+}
+
+impl Consts {
+    pub fn intern(&mut self, ty: Type, kind: ConstKind) -> Const {
+        Const::new(self.0.insert_full((ty, kind)).0)
+    }
+
+    /// A scalar constant. `bits` must be zero above the width of `ty`.
+    pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
+        self.intern(ty, ConstKind::Bits(bits)).into()
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.intern(ty, ConstKind::Undefined).into()
+    }
+
+    pub fn ty(&self, constant: Const) -> Type {
+        self.0[constant.index()].0
+    }
+
+    /// Every constant, each after the constants inside it.
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Const> + use<> {
+        (0..self.0.len()).map(Const::new)
+    }
+}
+
+impl std::ops::Index<Const> for Consts {
+    type Output = ConstKind;
+
+    fn index(&self, constant: Const) -> &ConstKind {
+        &self.0[constant.index()].1
+    }
+}

@@ -1,0 +1,73 @@
+//! The table of primitives. None raises: a front end tests first and raises for itself.
+
+use super::{BinaryOp, CompareOp, ImportId, UnaryOp};
+
+/// Indices, lengths and counts are `I64` and in range. A `u16` says which field of a cell or element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Prim {
+    /// Scalar operations mean what they do in Flat. The result's type is that of its variable.
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    /// Gives a `bool`.
+    Compare(CompareOp),
+    /// Whether the signed `Add`, `Sub` or `Mul` of two integers overflows.
+    Overflows(BinaryOp),
+    /// `(test, a, b)`: `a` if the `bool` `test` holds, else `b`.
+    Choose,
+    /// Whether two values of one type are the same word: the same object, or the same bits.
+    Identical,
+    /// The index of a value's constructor in its datatype's list, as an `I64`. Only equality of two
+    /// such indices has a meaning, since passes renumber constructors.
+    ConIndex,
+
+    /// Whether an `IntInf` fits in 63 bits. If it does, it is always held that way.
+    IsSmall,
+    /// `IntInf` to `I64`, and back, for those that fit in 63 bits.
+    FromSmall,
+    ToSmall,
+
+    /// `(fields...)`
+    RefNew,
+    /// `(ref)`
+    RefGet(u16),
+    /// `(ref, value)`
+    RefSet(u16),
+    /// `(ref, expected, new)`: compares as `Identical` does, and gives the old value. One field only.
+    RefCompareSwap,
+    /// `(ref, amount)`: gives the old value.
+    RefFetchAdd,
+
+    /// `(length)`: a mutable sequence whose elements must be written before they are read.
+    SeqNew,
+    /// `(seq)`
+    SeqLength,
+    /// `(seq, index)`
+    SeqGet(u16),
+    /// `(seq, index, value)`
+    SeqSet(u16),
+    /// `(seq, index, expected, new)`
+    SeqCompareSwap,
+    /// `(seq, index, amount)`
+    SeqFetchAdd,
+    /// `(to, to_index, from, from_index, count)`; the two may overlap, and `from` may be immutable.
+    SeqCopy,
+    /// `(seq)`: the same object as an immutable sequence. Nothing writes to it afterwards.
+    SeqFreeze,
+    /// `(bytes, offset)`: a little-endian scalar at any byte offset of a sequence of `I8`.
+    BytesGet,
+    /// `(bytes, offset, value)`
+    BytesSet,
+
+    /// `(address)`: a scalar in C's memory.
+    Peek,
+    /// `(address, value)`
+    Poke,
+    /// The address of a C symbol, as an `I64`.
+    Address(ImportId),
+    /// Calls a C function. It has one result or none.
+    Import(ImportId),
+    /// `(value)`: keeps the value alive up to here.
+    Touch,
+    /// `(value)`: the same object, from a boxed type to `Opaque` or back.
+    Cast,
+}

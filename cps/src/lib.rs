@@ -1,0 +1,3 @@
+//! weft's typed CPS: the IR, its checker, interpreter and text form, the optimiser, and lowering to Flat.
+
+pub mod ir;

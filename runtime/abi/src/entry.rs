@@ -1,0 +1,41 @@
+//! The runtime functions that the compiler itself calls. The Basis imports the others by name.
+//!
+//! Around a call that *may collect*, compiled code stores `alloc`, `roots` and `root_count` in the
+//! worker before, and reloads `alloc` and `roots` after. Pointer arguments are not roots. No pointer
+//! is live across such a call except through `roots`.
+
+/// Added to the name of [`COLLECT`] or [`REMEMBER`], this names a stub that takes the worker in the
+/// first C argument register and changes no general, floating-point or vector register.
+pub const PRESERVING_SUFFIX: &str = "_preserving";
+
+/// `fn(worker)`; may collect. Called when the allocation pointer is above the limit, for a full
+/// nursery or an interrupt. On return there is room for [`crate::ALLOCATION_SLACK`] bytes.
+pub const COLLECT: &str = "weft_collect";
+
+/// `fn(worker)`; never collects. Before it stores a young pointer in a slot that is not young and
+/// does not hold a young pointer yet, compiled code pushes the slot's address at `remembered_top`,
+/// calling this first if `remembered_top >= remembered_end`. An immediate may look young.
+pub const REMEMBER: &str = "weft_remember";
+
+/// `fn(worker, header, length) -> object`; may collect. Allocates a sequence, or (with `length`
+/// ignored) a record too large for the slack. Pointer slots are zeroed, and stores to them need the
+/// barrier. `length` is not negative.
+pub const ALLOCATE: &str = "weft_allocate";
+
+/// `fn(worker, to, to_index, from, from_index, count)`; never collects. Copies elements that hold
+/// pointers between two sequences of one layout, which may be the same one, with the barrier.
+pub const COPY: &str = "weft_copy";
+
+/// `fn(worker, frame) -> u64`; never collects. Takes an offered fork frame back: 1 if no thief has it,
+/// in which case none will.
+pub const RECLAIM: &str = "weft_reclaim";
+
+/// `fn(worker) -> u64`; may collect. One branch of a stolen fork has ended. `roots[0]` is the frame and
+/// `roots[1]` a record with that branch's outcome. The first to arrive gets 0 and leaves ML code. The
+/// second gets 1, with the first one's outcome in `roots[2]`. `root_count` is 2.
+pub const JOIN: &str = "weft_join";
+
+/// `fn(worker)`; both may collect, and the roots stay in the worker from one to the other. They
+/// bracket a C call that may block, during which other workers collect without this one.
+pub const ENTER_BLOCKING: &str = "weft_enter_blocking";
+pub const LEAVE_BLOCKING: &str = "weft_leave_blocking";
