@@ -1,0 +1,1 @@
+//! Primitives that the Basis imports: `IntInf` and real conversions.
