@@ -8,6 +8,7 @@ mod constant;
 mod func;
 mod prim;
 mod types;
+mod visit;
 
 pub use constant::*;
 pub use func::*;

@@ -1,0 +1,76 @@
+//! Ways to reach the values, calls and continuations that an exit names.
+
+use super::{Call, Cont, Exit, Value};
+
+impl Exit {
+    /// Every continuation that control may go to, once per mention, `RETURN` and `RAISE` included.
+    pub fn successors(&self) -> impl DoubleEndedIterator<Item = Cont> + '_ {
+        let (cases, others) = match self {
+            Exit::Jump { to, .. } => (&[][..], [Some(*to), None, None]),
+            Exit::Switch { cases, default, .. } => (&cases[..], [*default, None, None]),
+            Exit::Call { ret, exn, .. } => (&[][..], [Some(*ret), Some(*exn), None]),
+            Exit::Fork(fork) => (&[][..], [Some(fork.unstolen), Some(fork.joined), Some(fork.exn)]),
+            Exit::Unreachable => (&[][..], [None; 3]),
+        };
+        cases.iter().map(|case| case.1).chain(others.into_iter().flatten())
+    }
+
+    pub fn retarget(&mut self, mut target: impl FnMut(Cont) -> Cont) {
+        let mut update = |cont: &mut Cont| *cont = target(*cont);
+        match self {
+            Exit::Jump { to, .. } => update(to),
+            Exit::Switch { cases, default, .. } => {
+                cases.iter_mut().map(|case| &mut case.1).chain(default).for_each(update)
+            }
+            Exit::Call { ret, exn, .. } => [ret, exn].into_iter().for_each(update),
+            Exit::Fork(fork) => {
+                [&mut fork.unstolen, &mut fork.joined, &mut fork.exn].into_iter().for_each(update)
+            }
+            Exit::Unreachable => {}
+        }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
+        let (first, second): (&[Value], &[Value]) = match self {
+            Exit::Jump { args, .. } => (args, &[]),
+            Exit::Switch { on, .. } => (std::slice::from_ref(on), &[]),
+            Exit::Call { call, .. } => (&call.args, &[]),
+            Exit::Fork(fork) => (&fork.left.args, &fork.right.args),
+            Exit::Unreachable => (&[], &[]),
+        };
+        first.iter().chain(second).copied()
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (first, second): (&mut [Value], &mut [Value]) = match self {
+            Exit::Jump { args, .. } => (args, &mut []),
+            Exit::Switch { on, .. } => (std::slice::from_mut(on), &mut []),
+            Exit::Call { call, .. } => (&mut call.args, &mut []),
+            Exit::Fork(fork) => (&mut fork.left.args, &mut fork.right.args),
+            Exit::Unreachable => (&mut [], &mut []),
+        };
+        first.iter_mut().chain(second)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        let calls = match self {
+            Exit::Call { call, .. } => [Some(call), None],
+            Exit::Fork(fork) => [Some(&fork.left), Some(&fork.right)],
+            _ => [None, None],
+        };
+        calls.into_iter().flatten()
+    }
+
+    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        let calls = match self {
+            Exit::Call { call, .. } => [Some(call), None],
+            Exit::Fork(fork) => [Some(&mut fork.left), Some(&mut fork.right)],
+            _ => [None, None],
+        };
+        calls.into_iter().flatten()
+    }
+
+    pub fn is_tail_call(&self) -> bool {
+        matches!(self, Exit::Call { ret: Cont::RETURN, exn: Cont::RAISE, .. })
+    }
+}
