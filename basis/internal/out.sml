@@ -1,0 +1,131 @@
+(* Buffered output streams over any element type. *)
+structure WeftOut =
+struct
+  (* What getWriter gives back: a descriptor, or a PRIM_IO writer that its own instance wrapped. *)
+  datatype origin = Descriptor of int64 | Writer of exn
+
+  (* A failed stream is still active, but the program has been told that its buffer could not be written. *)
+  datatype state = Active | Failed | Terminated | Closed
+
+  type 'e sink =
+    { name : string, origin : origin, size : int64, endsLine : 'e -> bool
+    , write : 'e array * int64 * int64 -> int64, close : unit -> unit }
+
+  (* Elements may be added without the lock or any other check while `used` stays within `room`.
+     `room` is zero until the buffer exists, and whenever the state, the mode or other workers forbid that. *)
+  type 'e t =
+    { buffer : 'e array ref, used : int64 ref, room : int64 ref
+    , mode : IO.buffer_mode ref, state : state ref, lock : WeftLock.t, sink : 'e sink }
+
+  fun isActive (out : 'e t) = case !(#state out) of Active => true | Failed => true | _ => false
+
+  (* Runs an operation under the lock, with its failure as the cause of Io. *)
+  fun guarded (out : 'e t, function) action =
+    WeftLock.holding (#lock out) action
+    handle cause => raise IO.Io {name = #name (#sink out), function = function, cause = cause}
+
+  (* After a failure the buffer holds exactly what was not written. *)
+  fun drain ({buffer, used, room, state, sink, ...} : 'e t) =
+    let
+      val done : int64 ref = ref 0
+      fun loop () =
+        if !done < !used then (done := !done + #write sink (!buffer, !done, !used - !done); loop ())
+        else used := 0
+      fun keepRest () =
+        (used := !used - !done; WeftRaw.move (!buffer, 0, !buffer, !done, !used); state := Failed; room := 0)
+    in
+      loop () handle e => (keepRest (); raise e)
+    end
+
+  fun prepare (out as {buffer, room, mode, state, sink, ...} : 'e t) =
+    ( if isActive out then state := Active else raise IO.ClosedStream
+    ; if WeftRaw.capacity (!buffer) = 0 then buffer := WeftRaw.alloc (#size sink) else ()
+    ; room := (if !mode = IO.BLOCK_BUF andalso not (!WeftLock.needed) then #size sink else 0) )
+
+  fun append (out as {buffer, used, sink, ...} : 'e t, from, start, count) =
+    let val part = WeftRaw.min (count, #size sink - !used)
+    in
+      WeftRaw.copy (!buffer, !used, from, start, part);
+      used := !used + part;
+      if part < count then (drain out; append (out, from, start + part, count - part)) else ()
+    end
+
+  fun settle (out : 'e t, hasLineEnd) =
+    case !(#mode out) of
+      IO.BLOCK_BUF => ()
+    | IO.LINE_BUF => if hasLineEnd () then drain out else ()
+    | IO.NO_BUF => drain out
+
+  fun outputSlowly (out : 'e t, from, start, count) =
+    let
+      fun hasLineEnd i = i >= start andalso (#endsLine (#sink out) (WeftRaw.sub (from, i)) orelse hasLineEnd (i - 1))
+    in
+      guarded (out, "output") (fn () =>
+        (prepare out; append (out, from, start, count); settle (out, fn () => hasLineEnd (start + count - 1))))
+    end
+
+  fun outputPart (out as {buffer, used, room, ...} : 'e t, from, start, count) =
+    let
+      val at = !used
+      val next = WeftRaw.plus (at, count)
+    in
+      if next < !room then (WeftRaw.copy (!buffer, at, from, start, count); used := next)
+      else outputSlowly (out, from, start, count)
+    end
+
+  fun output (out, from) = outputPart (out, from, 0, WeftRaw.length from)
+
+  fun output1Slowly (out as {buffer, used, sink, ...} : 'e t, x) =
+    guarded (out, "output1") (fn () =>
+      ( prepare out
+      ; if !used = #size sink then drain out else ()
+      ; WeftRaw.set (!buffer, !used, x)
+      ; used := !used + 1
+      ; settle (out, fn () => #endsLine sink x) ))
+
+  fun output1 (out as {buffer, used, room, ...} : 'e t, x) =
+    let val at = !used
+    in if at < !room then (WeftRaw.set (!buffer, at, x); used := WeftRaw.plus (at, 1)) else output1Slowly (out, x) end
+
+  fun flush out = guarded (out, "flushOut") (fn () => drain out)
+
+  fun stop (out as {buffer, room, state, ...} : 'e t, final) =
+    (drain out; room := 0; buffer := WeftRaw.alloc 0; state := final)
+
+  fun close (out : 'e t) =
+    guarded (out, "closeOut") (fn () =>
+      if !(#state out) = Closed then () else (stop (out, Closed); #close (#sink out) ()))
+
+  fun new (sink : 'e sink, mode) : 'e t =
+    let
+      val out =
+        { buffer = ref (WeftRaw.alloc 0), used = ref 0, room = ref 0
+        , mode = ref mode, state = ref Active, lock = WeftLock.new (), sink = sink }
+      (* The system closes descriptors. *)
+      fun finish () =
+        case (!(#state out), #origin sink) of
+          (Active, Descriptor _) => flush out
+        | (Active, Writer _) => (flush out; #close sink () handle _ => (); #state out := Closed; #room out := 0)
+        | _ => ()
+    in
+      WeftMain.register {isOpen = fn () => isActive out, finish = finish, salvage = fn () => drain out};
+      out
+    end
+
+  (* Writes some of the elements, which are bytes, waiting even if the descriptor is non-blocking. *)
+  fun writeDescriptor fd (from, start, count) =
+    WeftC.withMemory count (fn memory =>
+      ( WeftC.storeArray (memory, from, start, count)
+      ; WeftError.check (WeftC.wait (fn () =>
+          (_import "weft_sys_write" blocking : int64 * word64 * int64 * bool -> int64;) (fd, memory, count, true))) ))
+
+  fun closeDescriptor fd = WeftError.require ((_import "weft_sys_close" : int64 -> int64;) fd)
+  fun isTerminal fd = (_import "weft_sys_is_terminal" : int64 -> bool;) fd
+  fun usualMode fd = if isTerminal fd then IO.LINE_BUF else IO.BLOCK_BUF
+
+  fun onDescriptor (fd, name, mode, endsLine) =
+    new ({ name = name, origin = Descriptor fd, size = 32768, endsLine = endsLine
+         , write = writeDescriptor fd, close = fn () => closeDescriptor fd }, mode)
+
+  fun isNewline (c : char) = c = #"\n"
+end
