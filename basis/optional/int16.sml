@@ -1,0 +1,1 @@
+structure Int16 = WeftIntFn (type t = int16)

@@ -1,0 +1,2 @@
+structure Int64 = WeftIntFn (type t = int64)
+structure FixedInt = Int64

@@ -1,0 +1,1 @@
+structure Int8 = WeftIntFn (type t = int8)

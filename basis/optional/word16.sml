@@ -1,0 +1,1 @@
+structure Word16 = WeftWordFn (type t = word16)

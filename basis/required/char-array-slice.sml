@@ -1,0 +1,1 @@
+structure CharArraySlice = WeftMonoArraySliceFn (type elem = char)

@@ -1,0 +1,1 @@
+structure CharArray = WeftMonoArrayFn (type elem = char)

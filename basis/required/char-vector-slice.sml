@@ -1,0 +1,1 @@
+structure CharVectorSlice = WeftMonoVectorSliceFn (type elem = char)

@@ -1,0 +1,1 @@
+structure CharVector = WeftMonoVectorFn (type elem = char)

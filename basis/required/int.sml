@@ -1,0 +1,1 @@
+structure Int = WeftIntFn (type t = int)

@@ -1,0 +1,1 @@
+structure LargeInt = WeftIntFn (type t = intinf)

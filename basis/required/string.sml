@@ -1,0 +1,4 @@
+structure String =
+  WeftStringFn
+    (structure Compare = WeftString
+     fun greatest () : word64 = 0wxFF)

@@ -1,0 +1,1 @@
+structure Substring = WeftSubstringFn (WeftString)

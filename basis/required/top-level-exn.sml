@@ -1,0 +1,2 @@
+val exnName = WeftExn.name
+val exnMessage = WeftExn.message

@@ -1,0 +1,10 @@
+val op @ = List.@
+val app = List.app
+val foldl = List.foldl
+val foldr = List.foldr
+val hd = List.hd
+val length = List.length
+val map = List.map
+val null = List.null
+val rev = List.rev
+val tl = List.tl

@@ -1,0 +1,1 @@
+type substring = char WeftVectorSlice.slice

@@ -1,0 +1,1 @@
+structure Word = WeftWordFn (type t = word)

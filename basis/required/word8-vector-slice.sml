@@ -1,0 +1,1 @@
+structure Word8VectorSlice = WeftMonoVectorSliceFn (type elem = word8)

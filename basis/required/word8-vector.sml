@@ -1,0 +1,1 @@
+structure Word8Vector = WeftMonoVectorFn (type elem = word8)
