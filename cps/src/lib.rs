@@ -1,4 +1,9 @@
 //! weft's typed CPS: the IR, its checker, interpreter and text form, the optimiser, and lowering to Flat.
 
 pub mod analysis;
+pub mod eval;
 pub mod ir;
+pub mod text;
+mod verify;
+
+pub use verify::{Place, VerifyError, verify};
