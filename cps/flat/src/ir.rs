@@ -129,6 +129,18 @@ pub enum Operand {
     Worker,
 }
 
+impl Operand {
+    pub fn local(self) -> Option<Local> {
+        if let Operand::Local(local) = self { Some(local) } else { None }
+    }
+}
+
+impl From<Local> for Operand {
+    fn from(local: Local) -> Self {
+        Operand::Local(local)
+    }
+}
+
 pub type Operands = SmallVec<[Operand; 4]>;
 
 /// `base + index * scale + offset`, within one object.

@@ -1,6 +1,6 @@
 //! Interned constants, which become immediates or static data.
 
-use super::{Con, FuncId, Type, Value};
+use super::{Con, Func, FuncId, Type, Value};
 use cranelift_entity::{EntityRef, entity_impl};
 use dashu_int::IBig;
 use indexmap::IndexSet;
@@ -23,6 +23,16 @@ pub enum ConstKind {
     Closure(FuncId, Box<[Const]>),
     /// Fills a slot that is never read. The collector ignores it.
     Undefined,
+}
+
+impl ConstKind {
+    /// The constants directly inside this one.
+    pub fn parts(&self) -> &[Const] {
+        match self {
+            ConstKind::Tuple(parts) | ConstKind::Construct(_, parts) | ConstKind::Closure(_, parts) => parts,
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -60,6 +70,22 @@ impl Consts {
         self.0[constant.index()].0
     }
 
+    /// The type of a value inside `func`.
+    pub fn type_of(&self, func: &Func, value: Value) -> Type {
+        match value.var() {
+            Some(var) => func.vars[var],
+            None => self.ty(Const(value.index())),
+        }
+    }
+
+    /// The bits of a scalar constant.
+    pub fn bits_of(&self, value: Value) -> Option<u64> {
+        match self[value.constant()?] {
+            ConstKind::Bits(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
     /// Every constant, each after the constants inside it.
     pub fn all(&self) -> impl ExactSizeIterator<Item = Const> + use<> {
         (0..self.0.len()).map(Const::new)
@@ -72,4 +98,9 @@ impl std::ops::Index<Const> for Consts {
     fn index(&self, constant: Const) -> &ConstKind {
         &self.0[constant.index()].1
     }
+}
+
+/// The value of an `IntInf` that fits in 63 bits.
+pub fn small_int_inf(value: &IBig) -> Option<i64> {
+    i64::try_from(value).ok().filter(|&small| small << 1 >> 1 == small)
 }

@@ -43,8 +43,12 @@ impl Value {
         (self.0 & CONST_BIT == 0).then_some(Var(self.0))
     }
 
+    pub(super) fn index(self) -> u32 {
+        self.0 & !CONST_BIT
+    }
+
     pub fn constant(self) -> Option<Const> {
-        (self.0 & CONST_BIT != 0).then_some(Const(self.0 & !CONST_BIT))
+        (self.0 & CONST_BIT != 0).then_some(Const(self.index()))
     }
 }
 
@@ -70,7 +74,7 @@ impl std::fmt::Debug for Value {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.var() {
             Some(var) => var.fmt(f),
-            None => Const(self.0 & !CONST_BIT).fmt(f),
+            None => Const(self.index()).fmt(f),
         }
     }
 }

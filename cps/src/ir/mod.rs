@@ -70,3 +70,18 @@ pub enum ImportMode {
     /// Other workers collect meanwhile, so it takes and returns only scalars.
     Blocking,
 }
+
+impl Program {
+    /// What a call inside `func` returns. For `Resume`, that is what it returns to its continuation.
+    pub fn results_of(&self, func: &Func, call: &Call) -> &[Type] {
+        let closure = match call.callee {
+            Callee::Func(callee) => return &self.funcs[callee].results,
+            Callee::Closure | Callee::Capture => call.args[0],
+            Callee::Resume => call.args[1],
+        };
+        match &self.types[self.consts.type_of(func, closure)] {
+            TypeKind::Func { results, .. } => results,
+            other => panic!("{other:?} is not a function"),
+        }
+    }
+}

@@ -1,6 +1,21 @@
-//! Ways to reach the values, calls and continuations that an exit names.
+//! Ways to reach the values, calls and continuations that a term names.
 
-use super::{Call, Cont, Exit, Value};
+use super::{Call, Case, Con, Cont, ContData, Exit, Value, Var};
+
+impl ContData {
+    /// Its parameters and the results of its statements.
+    pub fn defined(&self) -> impl Iterator<Item = Var> + '_ {
+        self.params.iter().copied().chain(self.stmts.iter().filter_map(|stmt| stmt.var))
+    }
+
+    pub fn used(&self) -> impl Iterator<Item = Value> + '_ {
+        self.stmts.iter().flat_map(|stmt| stmt.args.iter().copied()).chain(self.exit.values())
+    }
+
+    pub fn used_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.stmts.iter_mut().flat_map(|stmt| &mut stmt.args).chain(self.exit.values_mut())
+    }
+}
 
 impl Exit {
     /// Every continuation that control may go to, once per mention, `RETURN` and `RAISE` included.
@@ -68,6 +83,21 @@ impl Exit {
             _ => [None, None],
         };
         calls.into_iter().flatten()
+    }
+
+    pub fn branch(test: Value, yes: Cont, no: Cont) -> Exit {
+        Exit::Switch { on: test, cases: vec![(Case::Con(Con::TRUE), yes), (Case::Con(Con::FALSE), no)], default: None }
+    }
+
+    /// The test and the two targets of a switch on a `bool`.
+    pub fn as_branch(&self) -> Option<(Value, Cont, Cont)> {
+        let Exit::Switch { on, cases, default } = self else { return None };
+        let other = cases.get(1).map(|case| case.1).or(*default)?;
+        match *cases.first()? {
+            (Case::Con(Con::TRUE), yes) => Some((*on, yes, other)),
+            (Case::Con(Con::FALSE), no) => Some((*on, other, no)),
+            _ => None,
+        }
     }
 
     pub fn is_tail_call(&self) -> bool {

@@ -39,3 +39,5 @@ pub const JOIN: &str = "weft_join";
 /// bracket a C call that may block, during which other workers collect without this one.
 pub const ENTER_BLOCKING: &str = "weft_enter_blocking";
 pub const LEAVE_BLOCKING: &str = "weft_leave_blocking";
+
+pub const ALL: [&str; 8] = [COLLECT, REMEMBER, ALLOCATE, COPY, RECLAIM, JOIN, ENTER_BLOCKING, LEAVE_BLOCKING];

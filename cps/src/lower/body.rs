@@ -1,0 +1,196 @@
+//! Lowers the continuations that one Flat function holds.
+
+use super::builder::Builder;
+use super::convention::{ON_RAISE, ON_RETURN};
+use super::layout::Rep;
+use super::plan::{Entry, Plan};
+use super::{Links, Shared};
+use crate::ir::*;
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use weft_flat::{self as flat, Block, Effort, Local, Operand, Operands, Ty};
+
+pub struct Body<'a> {
+    pub b: Builder<'a>,
+    pub shared: &'a Shared<'a>,
+    pub links: &'a Links<'a>,
+    pub plan: &'a Plan<'a>,
+    pub entry: Entry,
+    locals: FxHashMap<Var, Local>,
+    /// Each continuation's block, and the least room with which it is entered.
+    blocks: FxHashMap<Cont, (Block, usize)>,
+    /// The ranks of the continuations still to lower.
+    queue: BinaryHeap<Reverse<usize>>,
+    /// The continuation being lowered, and its next statement.
+    pub point: (Cont, usize),
+    /// The wrapped result that came with each overflow test.
+    pub wrapped: FxHashMap<(Cont, BinaryOp, Value, Value), Local>,
+}
+
+pub fn lower(shared: &Shared, links: &Links, plan: &Plan, entry: Entry) -> flat::Func {
+    let func = plan.func;
+    let runs_once = func.top_level && !plan.cfg.order.iter().any(|&cont| plan.cfg.is_loop_header(cont));
+    let effort = if runs_once { Effort::RunsOnce } else { Effort::Straight };
+    let b = Builder::new(shared, func.name.to_string(), func.pos, effort);
+    let (locals, blocks, queue, wrapped) = Default::default();
+    let mut body = Body { b, shared, links, plan, entry, locals, blocks, queue, point: (Cont::ENTRY, 0), wrapped };
+    match entry {
+        Entry::Head(cont) => body.enter_head(cont),
+        Entry::Native => body.enter_native(),
+        Entry::Closure(captures) => body.enter_closure(captures),
+        Entry::Return(frame) => body.resume(frame, plan.targets(plan.frames[frame].site).0),
+        Entry::Raise(frame) => body.resume(frame, plan.targets(plan.frames[frame].site).1),
+        Entry::Fork(frame, stub) => body.enter_fork_stub(frame, stub),
+    }
+    // In reverse postorder, so that the room left by every forward edge is known.
+    while let Some(Reverse(rank)) = body.queue.pop() {
+        body.lower_cont(plan.cfg.order[rank]);
+    }
+    body.b.func
+}
+
+impl Body<'_> {
+    pub fn rep(&self, var: Var) -> Rep {
+        self.shared.layouts.rep(self.plan.func.vars[var])
+    }
+
+    pub fn machine_types(&self, vars: &[Var]) -> Vec<Ty> {
+        vars.iter().map(|&var| self.rep(var).ty).collect()
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.shared.program.consts.type_of(self.plan.func, value)
+    }
+
+    pub fn local(&mut self, var: Var) -> Local {
+        let ty = self.rep(var).ty;
+        *self.locals.entry(var).or_insert_with(|| self.b.local(ty))
+    }
+
+    pub fn operand(&mut self, value: Value) -> Operand {
+        match (value.var(), value.constant()) {
+            (Some(var), _) => self.local(var).into(),
+            (_, constant) => self.shared.statics.value(constant.expect("a value is a variable or a constant")),
+        }
+    }
+
+    pub fn operands(&mut self, values: &[Value]) -> Operands {
+        values.iter().map(|&value| self.operand(value)).collect()
+    }
+
+    pub fn define(&mut self, var: Var, value: Operand) {
+        let local = self.local(var);
+        self.b.assign(local, value);
+    }
+
+    /// The locals of the pointers among `vars`.
+    pub fn pointers(&mut self, vars: &[Var]) -> Vec<Local> {
+        vars.iter().filter_map(|&var| self.rep(var).pointer.then(|| self.local(var))).collect()
+    }
+
+    /// The pointers that the current statement, and what follows it, needs.
+    pub fn live_pointers(&mut self) -> Vec<Local> {
+        let (cont, index) = self.point;
+        self.pointers(&self.plan.liveness.live_before(&self.plan.func.conts[cont], index))
+    }
+
+    /// The same if allocating `bytes` may collect; otherwise nothing, since finding them takes time.
+    pub fn live_unless_room(&mut self, bytes: usize) -> Vec<Local> {
+        if self.b.room >= bytes { Vec::new() } else { self.live_pointers() }
+    }
+
+    /// Polls, unless this path has just done so. Only other workers need polls.
+    pub fn poll(&mut self) {
+        if self.shared.reach.forks && self.b.room == 0 {
+            let live = self.live_pointers();
+            self.b.check_heap(&live);
+        }
+    }
+
+    fn enter_head(&mut self, cont: Cont) {
+        let (params, live) = (&self.plan.func.conts[cont].params, self.plan.liveness.live_in(cont));
+        let values = self.b.enter([self.machine_types(params), self.machine_types(live)].concat());
+        params.iter().chain(live).zip(values).for_each(|(&var, value)| self.define(var, value));
+        let block = self.block_for(cont);
+        self.b.exit(flat::Exit::Goto(block));
+    }
+
+    fn lower_cont(&mut self, cont: Cont) {
+        let data = &self.plan.func.conts[cont];
+        (self.b.block, self.b.room) = self.blocks[&cont];
+        self.point = (cont, 0);
+        if self.plan.cfg.is_loop_header(cont) {
+            self.b.room = 0;
+            self.poll();
+        }
+        for stmt in &data.stmts {
+            self.lower_stmt(stmt);
+            self.point.1 += 1;
+        }
+        match &data.exit {
+            Exit::Jump { to, args } => {
+                let args = self.operands(args);
+                self.go(*to, &args);
+            }
+            Exit::Switch { on, cases, default } => self.lower_switch(*on, cases, *default),
+            Exit::Call { call, ret, exn } => self.lower_call(call, *ret, *exn),
+            Exit::Fork(fork) => self.lower_fork(fork),
+            Exit::Unreachable => self.b.exit(flat::Exit::Unreachable),
+        }
+    }
+
+    /// The block of a continuation that this Flat function holds, for an edge from the current block.
+    fn block_for(&mut self, cont: Cont) -> Block {
+        let (block, room) = self.blocks.entry(cont).or_insert_with(|| {
+            let block = self.b.new_block(false);
+            self.b.func.blocks[block].cold = self.plan.cold.contains(cont);
+            self.b.func.blocks[block].pos = self.plan.func.conts[cont].pos;
+            self.queue.push(Reverse(self.plan.cfg.rank(cont)));
+            (block, usize::MAX)
+        });
+        *room = self.b.room.min(*room);
+        if self.plan.cfg.rank(cont) <= self.plan.cfg.rank(self.point.0) && self.plan.cfg.is_loop_header(cont) {
+            self.b.func.effort = Effort::Loops;
+        }
+        *block
+    }
+
+    fn is_elsewhere(&self, cont: Cont) -> bool {
+        self.entry != Entry::Head(cont) && self.plan.is_head(cont)
+    }
+
+    /// A block that leads to `cont`, which takes no parameters.
+    pub fn edge_to(&mut self, cont: Cont) -> Block {
+        if !self.is_elsewhere(cont) {
+            return self.block_for(cont);
+        }
+        self.b.settled_alloc();
+        let (from, edge) = (self.b.block, self.b.new_block(self.plan.cold.contains(cont)));
+        self.b.block = edge;
+        self.go(cont, &[]);
+        self.b.block = from;
+        edge
+    }
+
+    /// Ends the block by passing `args` to `to`.
+    pub fn go(&mut self, to: Cont, args: &[Operand]) {
+        if !to.is_local() {
+            return match self.entry {
+                Entry::Native => self.leave_native(to, args),
+                _ => self.b.leave(if to == Cont::RETURN { ON_RETURN } else { ON_RAISE }, args.iter().copied()),
+            };
+        }
+        if self.is_elsewhere(to) {
+            let live: Operands = self.plan.liveness.live_in(to).iter().map(|&var| self.local(var).into()).collect();
+            let code = self.links.code(self.plan.id, Entry::Head(to));
+            return self.b.jump(code, self.b.frame.into(), args.iter().copied().chain(live));
+        }
+        // Only a loop can pass one of its parameters to another.
+        let in_loop = self.plan.cfg.is_loop_header(to) && args.len() > 1;
+        let args: Operands = args.iter().map(|&arg| if in_loop { self.b.copy(arg) } else { arg }).collect();
+        self.plan.func.conts[to].params.iter().zip(args).for_each(|(&param, arg)| self.define(param, arg));
+        let block = self.block_for(to);
+        self.b.exit(flat::Exit::Goto(block));
+    }
+}

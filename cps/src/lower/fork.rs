@@ -1,0 +1,166 @@
+//! Forks.
+//!
+//! A fork is a call of the left branch with a frame that also holds the right one's arguments, so one
+//! that is never offered costs no more than that. The runtime offers it by swapping its descriptor for
+//! one whose code first tries to take the fork back. If a thief has it, each branch boxes its outcome
+//! and *arrives*; the second to arrive goes on.
+
+use super::body::Body;
+use super::builder::{Builder, at};
+use super::convention::{ON_RAISE, ON_RETURN};
+use super::heap::root_slot;
+use super::layout::{Record, Rep};
+use super::plan::{Entry, Plan};
+use super::statics::{describe, word};
+use super::{Common, Links};
+use crate::ir::*;
+use std::mem::offset_of;
+use weft_abi::{Descriptor, Header, WORD, entry};
+use weft_flat::{self as flat, Alias, Data, Local, Operand, Ty};
+
+// A fork has three descriptors in a row: its frame's, the offered one, and that of the thief's frame.
+const OFFERED: usize = size_of::<Descriptor>();
+const THIEF: usize = 2 * size_of::<Descriptor>();
+/// After them comes the address of its `Stub::Joined`.
+const ON_JOINED: usize = 3 * size_of::<Descriptor>();
+pub const DESCRIPTOR_BYTES: usize = ON_JOINED + WORD;
+
+// The bits in the header tag of an outcome.
+const FROM_RIGHT: u16 = 1;
+const RAISED: u16 = 2;
+
+/// The code that each fork needs for when it is offered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Stub {
+    LeftReturned,
+    Stolen,
+    RightReturned,
+    /// Takes both outcomes.
+    Joined,
+}
+
+impl Stub {
+    pub const ALL: [Stub; 4] = [Stub::LeftReturned, Stub::Stolen, Stub::RightReturned, Stub::Joined];
+}
+
+/// Fills in what follows the descriptor at `at` of the fork frame `index`, and gives the offered one's offset.
+pub fn describe_offered(data: &mut Data, at: usize, links: &Links, plan: &Plan, index: usize) -> usize {
+    let stub = |stub| links.code(plan.id, Entry::Fork(index, stub));
+    let offered = [
+        (ON_RETURN, stub(Stub::LeftReturned)),
+        (ON_RAISE, Common::LeftRaised.code()),
+        (offset_of!(Descriptor, on_steal), stub(Stub::Stolen)),
+        (ON_JOINED - OFFERED, stub(Stub::Joined)),
+    ];
+    describe(data, at + OFFERED, &plan.frames[index].record, &offered);
+    let thief = [(ON_RETURN, stub(Stub::RightReturned)), (ON_RAISE, Common::RightRaised.code())];
+    describe(data, at + THIEF, &Record::of([Rep::POINTER]), &thief);
+    at + OFFERED
+}
+
+impl Body<'_> {
+    pub fn lower_fork(&mut self, fork: &Fork) {
+        self.push_frame(self.plan.frame_at[self.point.0].expect("a fork has a frame"));
+        self.tail_call(&fork.left);
+    }
+
+    pub fn enter_fork_stub(&mut self, index: usize, stub: Stub) {
+        let frame = &self.plan.frames[index];
+        let Exit::Fork(fork) = &self.plan.func.conts[frame.site].exit else { panic!("not a fork frame") };
+        let outcome = |call| self.shared.layouts.record(self.shared.program.results_of(self.plan.func, call).iter().copied());
+        let (left, right) = (outcome(&fork.left), outcome(&fork.right));
+        self.b.func.effort = flat::Effort::Straight;
+        match stub {
+            Stub::LeftReturned => self.b.left_ended(&left, ON_RETURN, 0),
+            Stub::RightReturned => self.b.right_ended(&right, FROM_RIGHT),
+            Stub::Stolen => {
+                self.b.enter([]);
+                let mut args: Vec<Var> = fork.right.args.iter().filter_map(|arg| arg.var()).collect();
+                args.sort_unstable();
+                args.dedup();
+                self.restore(index, &args);
+                let (descriptor, live) = (self.links.descriptor(self.plan.id, frame.descriptor + THIEF), self.pointers(&args));
+                let pushed = self.b.allocate(descriptor, &Record::of([Rep::POINTER]), [Some(self.b.frame.into())], 0, &live);
+                self.b.assign(self.b.frame, pushed);
+                self.tail_call(&fork.right);
+            }
+            Stub::Joined => {
+                let outcomes = self.b.enter([Ty::I64; 2]);
+                let mut values = self.load_fields(outcomes[0], &left);
+                values.extend(self.load_fields(outcomes[1], &right));
+                self.pop_into(index, fork.joined, &values);
+            }
+        }
+    }
+}
+
+impl Builder<'_> {
+    pub fn left_raised(&mut self) {
+        self.left_ended(&Record::of([Rep::POINTER]), ON_RAISE, RAISED);
+    }
+
+    pub fn right_raised(&mut self) {
+        self.right_ended(&Record::of([Rep::POINTER]), FROM_RIGHT | RAISED);
+    }
+
+    fn left_ended(&mut self, outcome: &Record, way: usize, tag: u16) {
+        let values = self.enter(outcome.fields.iter().map(|field| field.0.ty));
+        let answer = self.call_runtime(entry::RECLAIM, &[self.frame.into()], &[Ty::I64])[0];
+        let reclaimed = self.compare(CompareOp::Ne, answer, word(0));
+        let stolen = self.branch(reclaimed, false);
+        self.leave_as_unoffered(way, &values);
+        self.block = stolen;
+        self.box_and_arrive(outcome, tag, &values);
+    }
+
+    fn right_ended(&mut self, outcome: &Record, tag: u16) {
+        let values = self.enter(outcome.fields.iter().map(|field| field.0.ty));
+        self.pop_frame();
+        self.box_and_arrive(outcome, tag, &values);
+    }
+
+    /// Runs the code that the current frame had before it was offered.
+    fn leave_as_unoffered(&mut self, way: usize, values: &[Operand]) {
+        let offered = self.load_word(self.frame, 0);
+        let code = self.load(Ty::I64, at(offered, way as i32 - OFFERED as i32), Alias::Immutable);
+        self.jump(code, self.frame.into(), values.iter().copied());
+    }
+
+    fn box_and_arrive(&mut self, outcome: &Record, tag: u16, values: &[Operand]) {
+        let pointers = values.iter().zip(&outcome.fields).filter(|(_, field)| field.0.pointer);
+        let live: Vec<Local> = pointers.filter_map(|(value, _)| value.local()).collect();
+        let boxed = self.allocate(word(outcome.header(tag).0), outcome, values.iter().copied().map(Some), 0, &live);
+        self.jump(Common::Arrive.code(), self.frame.into(), [boxed]);
+    }
+
+    pub fn arrive(&mut self) {
+        let ours = self.enter([Ty::I64])[0];
+        let answer = self.collecting(ours.local().as_slice(), |b| b.call_runtime(entry::JOIN, &[], &[Ty::I64]))[0];
+        let is_first = self.compare(CompareOp::Eq, answer, word(0));
+        let second = self.branch(is_first, false);
+        self.exit(flat::Exit::Return(flat::Operands::new()));
+
+        self.block = second;
+        let theirs = self.load(Ty::I64, root_slot(2), Alias::Worker);
+        let test = self.outcome_has(ours, FROM_RIGHT);
+        let [left, right] = [[theirs, ours], [ours, theirs]].map(|args| {
+            let to = self.local(Ty::I64);
+            self.push(flat::Inst::Select { to, test, args });
+            Operand::from(to)
+        });
+        for outcome in [left, right] {
+            let raised = self.outcome_has(outcome, RAISED);
+            let returned = self.branch(raised, false);
+            let exception = self.load_word(outcome, WORD);
+            self.leave_as_unoffered(ON_RAISE, &[exception]);
+            self.block = returned;
+        }
+        self.leave(ON_JOINED - OFFERED, [left, right]);
+    }
+
+    fn outcome_has(&mut self, outcome: Operand, bit: u16) -> Operand {
+        let tag = self.load(Ty::I16, at(outcome, Header::TAG_OFFSET as i32), Alias::Immutable);
+        let masked = self.binary(BinaryOp::And, tag, Operand::Const(Ty::I16, bit.into()));
+        self.compare(CompareOp::Ne, masked, Operand::Const(Ty::I16, 0))
+    }
+}

@@ -1,0 +1,242 @@
+//! Cuts a function into Flat functions and lays out its frames.
+//!
+//! A Flat function starts at the function's entry, at each return point and handler, and at each
+//! *head*: a continuation that two of them reach, unless it is small enough to copy into both.
+
+use super::layout::{Record, Rep};
+use super::{Shared, fork};
+use crate::analysis::{Cfg, Liveness, cold_conts};
+use crate::ir::*;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use weft_abi::Descriptor;
+
+/// How many statements and exits copies of one continuation may add, and how few are always copied.
+const COPY_BUDGET: u32 = 24;
+const ALWAYS_COPIED: u32 = 3;
+
+/// Where a Flat function starts. Frames are named by their index.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// Takes the continuation's parameters and then what is live there.
+    Head(Cont),
+    /// The whole of a native function.
+    Native,
+    /// Takes the arguments and then a closure with this many captures.
+    Closure(usize),
+    Return(usize),
+    Raise(usize),
+    Fork(usize, fork::Stub),
+}
+
+pub struct Frame {
+    /// A continuation whose exit pushes this frame.
+    pub site: Cont,
+    /// Stored after the parent and, in a fork frame, the join slot.
+    pub saved: Vec<Var>,
+    /// Live too, but cheaper to compute again from the others, in this order.
+    pub recomputed: Vec<Var>,
+    pub record: Record,
+    /// The offset of its descriptor among those of this function.
+    pub descriptor: usize,
+}
+
+pub struct Plan<'a> {
+    pub id: FuncId,
+    pub func: &'a Func,
+    pub cfg: Cfg,
+    pub liveness: Liveness,
+    pub cold: EntitySet<Cont>,
+    pub definitions: SecondaryMap<Var, Option<&'a Stmt>>,
+    pub entries: indexmap::IndexSet<Entry, rustc_hash::FxBuildHasher>,
+    pub frames: Vec<Frame>,
+    /// The frame that each continuation's exit pushes.
+    pub frame_at: SecondaryMap<Cont, Option<usize>>,
+    pub descriptor_bytes: usize,
+}
+
+/// The Flat functions that hold a continuation.
+#[derive(Clone, Copy, PartialEq)]
+enum Holder {
+    One(Entry),
+    /// At most this many.
+    Several(u32),
+}
+
+impl<'a> Plan<'a> {
+    pub fn of(shared: &Shared<'a>, id: FuncId) -> Plan<'a> {
+        let func = &shared.program.funcs[id];
+        let cfg = Cfg::of(func);
+        let mut plan = Plan {
+            id,
+            func,
+            liveness: Liveness::of(func, &cfg),
+            cold: cold_conts(func, &cfg),
+            cfg,
+            definitions: SecondaryMap::new(),
+            entries: Default::default(),
+            frames: Vec::new(),
+            frame_at: SecondaryMap::new(),
+            descriptor_bytes: 0,
+        };
+        let closures = shared.reach.closures[id].iter().copied();
+        if shared.natives[id].is_some() {
+            plan.entries.insert(Entry::Native);
+            plan.entries.extend(closures.map(Entry::Closure));
+            return plan;
+        }
+        if shared.reach.calls[id] > 0 || closures.len() > 1 || closures.clone().any(|captures| captures == 0) {
+            plan.entries.insert(Entry::Head(Cont::ENTRY));
+        }
+        plan.entries.extend(closures.filter(|&captures| captures > 0).map(Entry::Closure));
+        for stmt in plan.cfg.order.iter().flat_map(|&cont| &func.conts[cont].stmts) {
+            stmt.var.into_iter().for_each(|var| plan.definitions[var] = Some(stmt));
+        }
+        plan.add_frames(shared);
+        plan.add_heads();
+        plan
+    }
+
+    pub fn is_head(&self, cont: Cont) -> bool {
+        self.entries.contains(&Entry::Head(cont))
+    }
+
+    /// Where a closure with this many captures is entered.
+    pub fn closure_entry(&self, captures: usize) -> Entry {
+        if self.entries.contains(&Entry::Closure(captures)) { Entry::Closure(captures) } else { Entry::Head(Cont::ENTRY) }
+    }
+
+    /// Where the frame that `site` pushes sends a return and a raise.
+    pub fn targets(&self, site: Cont) -> (Cont, Cont) {
+        match &self.func.conts[site].exit {
+            Exit::Call { ret, exn, .. } => (*ret, *exn),
+            Exit::Fork(fork) => (fork.unstolen, fork.exn),
+            _ => panic!("{site} pushes no frame"),
+        }
+    }
+
+    fn needs_frame(&self, shared: &Shared, exit: &Exit) -> bool {
+        let Exit::Call { call, ret, exn } = exit else { return matches!(exit, Exit::Fork(_)) };
+        let never_returns = ret.is_local() && matches!(self.func.conts[*ret].exit, Exit::Unreachable);
+        let is_tail = *exn == Cont::RAISE && (*ret == Cont::RETURN || never_returns && self.func.conts[*ret].stmts.is_empty());
+        !is_tail && call.callee != Callee::Resume && shared.native(call).is_none()
+    }
+
+    fn add_frames(&mut self, shared: &Shared) {
+        let mut known = FxHashMap::default();
+        for rank in 0..self.cfg.order.len() {
+            let site = self.cfg.order[rank];
+            let exit = &self.func.conts[site].exit;
+            if self.needs_frame(shared, exit) {
+                let key = (self.targets(site), matches!(exit, Exit::Fork(_)).then_some(site));
+                self.frame_at[site] = Some(*known.entry(key).or_insert_with(|| self.add_frame(shared, site)));
+            }
+        }
+    }
+
+    fn add_frame(&mut self, shared: &Shared, site: Cont) -> usize {
+        let (index, exit) = (self.frames.len(), &self.func.conts[site].exit);
+        let mut live = self.liveness.live_in_any(exit.successors());
+        let (ret, exn) = self.targets(site);
+        self.entries.extend(ret.is_local().then_some(Entry::Return(index)));
+        self.entries.extend(exn.is_local().then_some(Entry::Raise(index)));
+        let descriptor = self.descriptor_bytes;
+        let links = if let Exit::Fork(fork) = exit {
+            live.extend(fork.right.args.iter().filter_map(|arg| arg.var()));
+            live.sort_unstable();
+            live.dedup();
+            self.entries.extend(fork::Stub::ALL.map(|stub| Entry::Fork(index, stub)));
+            self.descriptor_bytes += fork::DESCRIPTOR_BYTES;
+            2
+        } else {
+            self.descriptor_bytes += size_of::<Descriptor>();
+            1
+        };
+        let (saved, recomputed) = self.split_recomputable(&live);
+        let reps = saved.iter().map(|&var| shared.layouts.rep(self.func.vars[var]));
+        let record = Record::of(std::iter::repeat_n(Rep::POINTER, links).chain(reps));
+        self.frames.push(Frame { site, saved, recomputed, record, descriptor });
+        index
+    }
+
+    /// Sets apart globals, and immutable fields of objects that are saved anyway.
+    fn split_recomputable(&self, live: &[Var]) -> (Vec<Var>, Vec<Var>) {
+        let source = |var: Var| {
+            let stmt = self.definitions[var]?;
+            let reads_object = matches!(stmt.op, Op::Select(_) | Op::Field(..) | Op::Prim(Prim::SeqLength));
+            stmt.args.first()?.var().filter(|object| reads_object && live.binary_search(object).is_ok())
+        };
+        let is_global = |var: Var| matches!(self.definitions[var], Some(Stmt { op: Op::GetGlobal(_), .. }));
+        // One step only, so that a return waits for no chain of loads.
+        let is_field = |var: Var| source(var).is_some_and(|object| source(object).is_none());
+        let (mut recomputed, saved): (Vec<Var>, Vec<Var>) = live.iter().partition(|&&var| is_global(var) || is_field(var));
+        recomputed.sort_by_key(|&var| !is_global(var));
+        (saved, recomputed)
+    }
+
+    fn add_heads(&mut self) {
+        let sizes = self.sizes_up_to_calls();
+        let mut holders = SecondaryMap::with_default(Holder::Several(0));
+        holders[Cont::ENTRY] = Holder::One(self.entries[0]);
+        loop {
+            for rank in 1..self.cfg.order.len() {
+                let cont = self.cfg.order[rank];
+                let incoming = self.incoming(&holders, cont, rank);
+                let is_head = match incoming {
+                    _ if self.is_head(cont) => true,
+                    Holder::One(_) => false,
+                    Holder::Several(count) => {
+                        sizes[cont] > ALWAYS_COPIED && sizes[cont].saturating_mul(count - 1) > COPY_BUDGET
+                    }
+                };
+                self.entries.extend(is_head.then_some(Entry::Head(cont)));
+                holders[cont] = if is_head { Holder::One(Entry::Head(cont)) } else { incoming };
+            }
+            // A loop that something else jumps back into is a function of its own.
+            let is_shared = |&cont: &Cont| !self.is_head(cont) && self.incoming(&holders, cont, usize::MAX) != holders[cont];
+            let loops = self.cfg.order.iter().copied().filter(|&cont| self.cfg.is_loop_header(cont));
+            let shared: Vec<Cont> = loops.filter(is_shared).collect();
+            if shared.is_empty() {
+                return;
+            }
+            self.entries.extend(shared.into_iter().map(Entry::Head));
+        }
+    }
+
+    /// What reaches `cont` from predecessors ranked below `below`.
+    fn incoming(&self, holders: &SecondaryMap<Cont, Holder>, cont: Cont, below: usize) -> Holder {
+        let preds = self.cfg.preds[cont].iter().filter(|&&pred| self.cfg.rank(pred) < below);
+        let sources = preds.map(|&pred| match self.frame_at[pred] {
+            None => holders[pred],
+            Some(frame) if self.func.conts[pred].exit.successors().filter(|&next| next == cont).count() == 1 => {
+                match self.targets(pred) {
+                    (ret, _) if ret == cont => Holder::One(Entry::Return(frame)),
+                    (_, exn) if exn == cont => Holder::One(Entry::Raise(frame)),
+                    _ => Holder::One(Entry::Fork(frame, fork::Stub::Joined)),
+                }
+            }
+            Some(_) => Holder::Several(1),
+        });
+        let count = |holder| if let Holder::Several(count) = holder { count } else { 1u32 };
+        let meet = |a, b| match a {
+            Holder::One(_) if a == b => a,
+            _ => Holder::Several(count(a).saturating_add(count(b))),
+        };
+        sources.reduce(meet).expect("the continuation is reachable")
+    }
+
+    /// How much code a copy of each continuation brings with it. Loops are never copied.
+    fn sizes_up_to_calls(&self) -> SecondaryMap<Cont, u32> {
+        let mut sizes = SecondaryMap::<Cont, u32>::new();
+        for &cont in self.cfg.order.iter().rev() {
+            let data = &self.func.conts[cont];
+            let following = data.exit.successors().filter(|&next| next.is_local() && !self.cfg.is_loop_header(next));
+            let after = match self.frame_at[cont] {
+                Some(frame) => self.frames[frame].saved.len() as u32 + 6,
+                None => following.fold(1u32, |total, next| total.saturating_add(sizes[next])),
+            };
+            sizes[cont] = if self.cfg.is_loop_header(cont) { u32::MAX } else { after.saturating_add(data.stmts.len() as u32) };
+        }
+        sizes
+    }
+}
