@@ -7,3 +7,8 @@ pub mod text;
 mod verify;
 
 pub use verify::{Place, VerifyError, verify};
+mod lower;
+mod opt;
+
+pub use lower::{Target, lower};
+pub use opt::{Options, optimise, pass_names};

@@ -19,8 +19,10 @@ pub fn cold_conts(func: &Func, cfg: &Cfg) -> EntitySet<Cont> {
         cold.clear();
     }
     for &cont in &cfg.order[1..] {
-        let is_cold_edge = |&pred: &Cont| cold.contains(pred) || overflows_to(&func.conts[pred]) == Some(cont);
-        if cfg.preds[cont].iter().filter(|&&pred| cfg.rank(pred) < cfg.rank(cont)).all(is_cold_edge) {
+        let is_cold_edge =
+            |&pred: &Cont| cold.contains(pred) || overflows_to(&func.conts[pred]) == Some(cont);
+        if cfg.preds[cont].iter().filter(|&&pred| cfg.rank(pred) < cfg.rank(cont)).all(is_cold_edge)
+        {
             cold.insert(cont);
         }
     }

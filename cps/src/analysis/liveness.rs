@@ -17,7 +17,12 @@ impl Liveness {
         for &cont in &cfg.order {
             let data = &func.conts[cont];
             data.defined().for_each(|var| home[var] = cont);
-            uses.extend(data.used().filter_map(Value::var).filter(|&var| home[var] != cont).map(|var| (var, cont)));
+            uses.extend(
+                data.used()
+                    .filter_map(Value::var)
+                    .filter(|&var| home[var] != cont)
+                    .map(|var| (var, cont)),
+            );
         }
         uses.sort_unstable();
         let mut live_in = SecondaryMap::<Cont, Vec<Var>>::new();

@@ -29,7 +29,9 @@ impl ConstKind {
     /// The constants directly inside this one.
     pub fn parts(&self) -> &[Const] {
         match self {
-            ConstKind::Tuple(parts) | ConstKind::Construct(_, parts) | ConstKind::Closure(_, parts) => parts,
+            ConstKind::Tuple(parts)
+            | ConstKind::Construct(_, parts)
+            | ConstKind::Closure(_, parts) => parts,
             _ => &[],
         }
     }

@@ -86,7 +86,11 @@ impl Exit {
     }
 
     pub fn branch(test: Value, yes: Cont, no: Cont) -> Exit {
-        Exit::Switch { on: test, cases: vec![(Case::Con(Con::TRUE), yes), (Case::Con(Con::FALSE), no)], default: None }
+        Exit::Switch {
+            on: test,
+            cases: vec![(Case::Con(Con::TRUE), yes), (Case::Con(Con::FALSE), no)],
+            default: None,
+        }
     }
 
     /// The test and the two targets of a switch on a `bool`.

@@ -30,11 +30,23 @@ pub struct Body<'a> {
 
 pub fn lower(shared: &Shared, links: &Links, plan: &Plan, entry: Entry) -> flat::Func {
     let func = plan.func;
-    let runs_once = func.top_level && !plan.cfg.order.iter().any(|&cont| plan.cfg.is_loop_header(cont));
+    let runs_once =
+        func.top_level && !plan.cfg.order.iter().any(|&cont| plan.cfg.is_loop_header(cont));
     let effort = if runs_once { Effort::RunsOnce } else { Effort::Straight };
     let b = Builder::new(shared, func.name.to_string(), func.pos, effort);
     let (locals, blocks, queue, wrapped) = Default::default();
-    let mut body = Body { b, shared, links, plan, entry, locals, blocks, queue, point: (Cont::ENTRY, 0), wrapped };
+    let mut body = Body {
+        b,
+        shared,
+        links,
+        plan,
+        entry,
+        locals,
+        blocks,
+        queue,
+        point: (Cont::ENTRY, 0),
+        wrapped,
+    };
     match entry {
         Entry::Head(cont) => body.enter_head(cont),
         Entry::Native => body.enter_native(),
@@ -71,7 +83,9 @@ impl Body<'_> {
     pub fn operand(&mut self, value: Value) -> Operand {
         match (value.var(), value.constant()) {
             (Some(var), _) => self.local(var).into(),
-            (_, constant) => self.shared.statics.value(constant.expect("a value is a variable or a constant")),
+            (_, constant) => {
+                self.shared.statics.value(constant.expect("a value is a variable or a constant"))
+            }
         }
     }
 
@@ -86,7 +100,9 @@ impl Body<'_> {
 
     /// The locals of the pointers among `vars`.
     pub fn pointers(&mut self, vars: &[Var]) -> Vec<Local> {
-        vars.iter().filter_map(|&var| self.rep(var).pointer.then(|| self.local(var))).collect()
+        let pointers: Vec<Var> =
+            vars.iter().copied().filter(|&var| self.rep(var).pointer).collect();
+        pointers.into_iter().map(|var| self.local(var)).collect()
     }
 
     /// The pointers that the current statement, and what follows it, needs.
@@ -150,7 +166,9 @@ impl Body<'_> {
             (block, usize::MAX)
         });
         *room = self.b.room.min(*room);
-        if self.plan.cfg.rank(cont) <= self.plan.cfg.rank(self.point.0) && self.plan.cfg.is_loop_header(cont) {
+        if self.plan.cfg.rank(cont) <= self.plan.cfg.rank(self.point.0)
+            && self.plan.cfg.is_loop_header(cont)
+        {
             self.b.func.effort = Effort::Loops;
         }
         *block
@@ -178,18 +196,27 @@ impl Body<'_> {
         if !to.is_local() {
             return match self.entry {
                 Entry::Native => self.leave_native(to, args),
-                _ => self.b.leave(if to == Cont::RETURN { ON_RETURN } else { ON_RAISE }, args.iter().copied()),
+                _ => self.b.leave(
+                    if to == Cont::RETURN { ON_RETURN } else { ON_RAISE },
+                    args.iter().copied(),
+                ),
             };
         }
         if self.is_elsewhere(to) {
-            let live: Operands = self.plan.liveness.live_in(to).iter().map(|&var| self.local(var).into()).collect();
+            let live: Operands =
+                self.plan.liveness.live_in(to).iter().map(|&var| self.local(var).into()).collect();
             let code = self.links.code(self.plan.id, Entry::Head(to));
             return self.b.jump(code, self.b.frame.into(), args.iter().copied().chain(live));
         }
         // Only a loop can pass one of its parameters to another.
         let in_loop = self.plan.cfg.is_loop_header(to) && args.len() > 1;
-        let args: Operands = args.iter().map(|&arg| if in_loop { self.b.copy(arg) } else { arg }).collect();
-        self.plan.func.conts[to].params.iter().zip(args).for_each(|(&param, arg)| self.define(param, arg));
+        let args: Operands =
+            args.iter().map(|&arg| if in_loop { self.b.copy(arg) } else { arg }).collect();
+        self.plan.func.conts[to]
+            .params
+            .iter()
+            .zip(args)
+            .for_each(|(&param, arg)| self.define(param, arg));
         let block = self.block_for(to);
         self.b.exit(flat::Exit::Goto(block));
     }

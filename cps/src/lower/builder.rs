@@ -30,8 +30,14 @@ pub fn worker(offset: usize) -> Address {
 impl<'a> Builder<'a> {
     pub fn new(shared: &'a Shared<'a>, name: String, pos: Pos, effort: Effort) -> Builder<'a> {
         let (params, locals, blocks) = Default::default();
-        let mut func = Func { name, pos, convention: Convention::Jump, params, locals, blocks, effort };
-        let block = func.blocks.push(BlockData { insts: Vec::new(), exit: Exit::Unreachable, cold: false, pos });
+        let mut func =
+            Func { name, pos, convention: Convention::Jump, params, locals, blocks, effort };
+        let block = func.blocks.push(BlockData {
+            insts: Vec::new(),
+            exit: Exit::Unreachable,
+            cold: false,
+            pos,
+        });
         let (alloc, frame) = (func.locals.push(Ty::I64), func.locals.push(Ty::I64));
         Builder { shared, func, block, alloc, pending: 0, room: 0, frame }
     }
@@ -63,7 +69,11 @@ impl<'a> Builder<'a> {
     pub fn settled_alloc(&mut self) -> Operand {
         let (alloc, pending) = (self.alloc, std::mem::take(&mut self.pending));
         if pending != 0 {
-            self.push(Inst::Binary { to: alloc, op: BinaryOp::Add, args: [alloc.into(), word(pending as u64)] });
+            self.push(Inst::Binary {
+                to: alloc,
+                op: BinaryOp::Add,
+                args: [alloc.into(), word(pending as u64)],
+            });
         }
         alloc.into()
     }
@@ -178,7 +188,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn call(&mut self, callee: Callee, args: Operands, results: &[Ty]) -> Operands {
-        let results: smallvec::SmallVec<[Local; 2]> = results.iter().map(|&ty| self.local(ty)).collect();
+        let results: smallvec::SmallVec<[Local; 2]> =
+            results.iter().map(|&ty| self.local(ty)).collect();
         let values = results.iter().map(|&result| result.into()).collect();
         self.push(Inst::Call(Box::new(Call { callee, args, results })));
         values
@@ -187,11 +198,20 @@ impl<'a> Builder<'a> {
     /// Calls a runtime function that takes the worker and then `args`.
     pub fn call_runtime(&mut self, name: &str, args: &[Operand], results: &[Ty]) -> Operands {
         let callee = Callee::C(Operand::Symbol(Symbol::Extern(self.shared.extern_id(name)), 0));
-        self.call(callee, std::iter::once(Operand::Worker).chain(args.iter().copied()).collect(), results)
+        self.call(
+            callee,
+            std::iter::once(Operand::Worker).chain(args.iter().copied()).collect(),
+            results,
+        )
     }
 
     pub fn call_cold(&mut self, name: &str) {
-        let preserving = self.shared.extern_id(&format!("{name}{}", weft_abi::entry::PRESERVING_SUFFIX));
-        self.call(Callee::Cold { plain: self.shared.extern_id(name), preserving }, Operands::new(), &[]);
+        let preserving =
+            self.shared.extern_id(&format!("{name}{}", weft_abi::entry::PRESERVING_SUFFIX));
+        self.call(
+            Callee::Cold { plain: self.shared.extern_id(name), preserving },
+            Operands::new(),
+            &[],
+        );
     }
 }

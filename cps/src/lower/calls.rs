@@ -55,7 +55,11 @@ impl Body<'_> {
     fn tail_call_known(&mut self, callee: FuncId, args: Operands) {
         match self.shared.natives[callee] {
             Some(native) => self.call_native(callee, native, args, Cont::RETURN, Cont::RAISE),
-            None => self.b.jump(self.links.code(callee, Entry::Head(Cont::ENTRY)), self.b.frame.into(), args),
+            None => self.b.jump(
+                self.links.code(callee, Entry::Head(Cont::ENTRY)),
+                self.b.frame.into(),
+                args,
+            ),
         }
     }
 
@@ -66,9 +70,12 @@ impl Body<'_> {
     }
 
     pub fn enter_closure(&mut self, captures: usize) {
-        let mut args = self.b.enter([self.machine_types(&self.plan.func.params()[captures..]), vec![Ty::I64]].concat());
+        let mut args = self.b.enter(
+            [self.machine_types(&self.plan.func.params()[captures..]), vec![Ty::I64]].concat(),
+        );
         let closure = args.pop().expect("the closure comes last");
-        let mut values = self.load_fields(closure, &self.shared.statics.closures[&(self.plan.id, captures)].record);
+        let mut values = self
+            .load_fields(closure, &self.shared.statics.closures[&(self.plan.id, captures)].record);
         values.extend(args);
         match self.shared.natives[self.plan.id] {
             Some(_) => self.tail_call_known(self.plan.id, values),
@@ -77,7 +84,9 @@ impl Body<'_> {
     }
 
     pub fn load_fields(&mut self, object: Operand, record: &Record) -> Operands {
-        let load = |&(rep, offset): &(super::layout::Rep, i32)| self.b.load(rep.ty, at(object, WORD as i32 + offset), Alias::Immutable);
+        let load = |&(rep, offset): &(super::layout::Rep, i32)| {
+            self.b.load(rep.ty, at(object, WORD as i32 + offset), Alias::Immutable)
+        };
         record.fields.iter().map(load).collect()
     }
 
@@ -96,24 +105,32 @@ impl Body<'_> {
     /// Defines the variables `wanted`, which is sorted, from the current frame.
     pub fn restore(&mut self, index: usize, wanted: &[Var]) {
         let frame = &self.plan.frames[index];
-        let definition = |var: Var| self.plan.definitions[var].expect("only statements are computed again");
+        let definition =
+            |var: Var| self.plan.definitions[var].expect("only statements are computed again");
         let mut needed = wanted.to_vec();
         for &var in frame.recomputed.iter().filter(|var| wanted.binary_search(var).is_ok()) {
             needed.extend(definition(var).args.first().and_then(|object| object.var()));
         }
         needed.sort_unstable();
         let is_needed = |var: &Var| needed.binary_search(var).is_ok();
-        let recomputed: Vec<&Stmt> = frame.recomputed.iter().copied().filter(is_needed).map(definition).collect();
+        let recomputed: Vec<&Stmt> =
+            frame.recomputed.iter().copied().filter(is_needed).map(definition).collect();
         let fields = &frame.record.fields[frame.record.fields.len() - frame.saved.len()..];
-        for (&var, &(rep, offset)) in frame.saved.iter().zip(fields).filter(|(var, _)| is_needed(var)) {
-            let value = self.b.load(rep.ty, at(self.b.frame, WORD as i32 + offset), Alias::Immutable);
+        for (&var, &(rep, offset)) in
+            frame.saved.iter().zip(fields).filter(|(var, _)| is_needed(var))
+        {
+            let value =
+                self.b.load(rep.ty, at(self.b.frame, WORD as i32 + offset), Alias::Immutable);
             self.define(var, value);
         }
         recomputed.into_iter().for_each(|stmt| self.lower_stmt(stmt));
     }
 
     fn native_result_types(&self, func: FuncId, native: Native) -> Vec<Ty> {
-        let results = self.shared.program.funcs[func].results.iter().map(|&ty| self.shared.layouts.rep(ty).ty);
+        let results = self.shared.program.funcs[func]
+            .results
+            .iter()
+            .map(|&ty| self.shared.layouts.rep(ty).ty);
         native.raises.then_some(Ty::I64).into_iter().chain(results).collect()
     }
 
@@ -121,13 +138,22 @@ impl Body<'_> {
         Places::new(self.shared.registers.int_results, self.shared.registers.float_results)
     }
 
-    fn call_native(&mut self, callee: FuncId, native: Native, args: Operands, ret: Cont, exn: Cont) {
+    fn call_native(
+        &mut self,
+        callee: FuncId,
+        native: Native,
+        args: Operands,
+        ret: Cont,
+        exn: Cont,
+    ) {
         let args = self.b.send(self.b.parameter_places(0), args);
         let types = self.native_result_types(callee, native);
         let registers = self.native_result_places().registers(types.iter().copied());
         let target = flat::Callee::Native(self.links.func(callee, Entry::Native));
         let mut registers = self.b.call(target, args, &registers).into_iter();
-        let mut results = self.b.receive(self.native_result_places(), types, |_, _| registers.next().expect("counted"));
+        let mut results = self
+            .b
+            .receive(self.native_result_places(), types, |_, _| registers.next().expect("counted"));
         if native.raises {
             let exception = results.remove(0);
             let raised = self.b.compare(CompareOp::Ne, exception, word(0));
@@ -140,7 +166,8 @@ impl Body<'_> {
 
     pub fn enter_native(&mut self) {
         let native = self.shared.natives[self.plan.id].expect("the function is native");
-        let results = self.native_result_places().registers(self.native_result_types(self.plan.id, native));
+        let results =
+            self.native_result_places().registers(self.native_result_types(self.plan.id, native));
         self.b.func.convention = flat::Convention::Native(results);
         let args = self.b.parameters(&[], self.machine_types(self.plan.func.params()));
         self.go(Cont::ENTRY, &args);

@@ -53,7 +53,11 @@ impl Builder<'_> {
     }
 
     /// Stores the values that do not fit in registers, and gives the others.
-    pub fn send(&mut self, mut places: Places, values: impl IntoIterator<Item = Operand>) -> Operands {
+    pub fn send(
+        &mut self,
+        mut places: Places,
+        values: impl IntoIterator<Item = Operand>,
+    ) -> Operands {
         let mut in_registers = Operands::new();
         for value in values {
             let ty = self.type_of(value);

@@ -15,7 +15,13 @@ struct Arms {
 }
 
 impl Body<'_> {
-    pub fn object(&mut self, header: Operand, record: &Record, fields: &[Operand], tag: i32) -> Operand {
+    pub fn object(
+        &mut self,
+        header: Operand,
+        record: &Record,
+        fields: &[Operand],
+        tag: i32,
+    ) -> Operand {
         let live = self.live_unless_room(record.object_bytes());
         self.b.allocate(header, record, fields.iter().copied().map(Some), tag, &live)
     }
@@ -113,7 +119,9 @@ impl Body<'_> {
                     ConRep::Enum(index) => (&mut immediates, index),
                     ConRep::Immediate(code) => (&mut immediates, code / 2),
                     ConRep::Transparent { pointer_tag } => (&mut objects, pointer_tag as u64),
-                    ConRep::Boxed { pointer_tag, header_tag, .. } => (&mut objects, pointer_tag as u64 + u64::from(header_tag)),
+                    ConRep::Boxed { pointer_tag, header_tag, .. } => {
+                        (&mut objects, pointer_tag as u64 + u64::from(header_tag))
+                    }
                 },
             };
             arms.cases.push((number, cont));
@@ -127,7 +135,9 @@ impl Body<'_> {
         let yes = self.dispatch(immediates, |body| body.immediate_index(value));
         let no = self.dispatch(objects, |body| body.object_tag(data, value));
         let exit = match (yes, no) {
-            (Some(yes), Some(no)) => flat::Exit::Branch { test: self.is_immediate(data, value), yes, no },
+            (Some(yes), Some(no)) => {
+                flat::Exit::Branch { test: self.is_immediate(data, value), yes, no }
+            }
             _ => yes.or(no).map_or(flat::Exit::Unreachable, flat::Exit::Goto),
         };
         self.b.exit(exit);
@@ -144,7 +154,8 @@ impl Body<'_> {
         let (from, block) = (self.b.block, self.b.new_block(false));
         self.b.block = block;
         let on = key(self);
-        let cases = arms.cases.into_iter().map(|(number, cont)| (number, self.edge_to(cont))).collect();
+        let cases =
+            arms.cases.into_iter().map(|(number, cont)| (number, self.edge_to(cont))).collect();
         let default = arms.default.map(|cont| self.edge_to(cont));
         self.b.exit(flat::Exit::Switch { on, cases, default });
         self.b.block = from;

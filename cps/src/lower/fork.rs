@@ -40,11 +40,18 @@ pub enum Stub {
 }
 
 impl Stub {
-    pub const ALL: [Stub; 4] = [Stub::LeftReturned, Stub::Stolen, Stub::RightReturned, Stub::Joined];
+    pub const ALL: [Stub; 4] =
+        [Stub::LeftReturned, Stub::Stolen, Stub::RightReturned, Stub::Joined];
 }
 
 /// Fills in what follows the descriptor at `at` of the fork frame `index`, and gives the offered one's offset.
-pub fn describe_offered(data: &mut Data, at: usize, links: &Links, plan: &Plan, index: usize) -> usize {
+pub fn describe_offered(
+    data: &mut Data,
+    at: usize,
+    links: &Links,
+    plan: &Plan,
+    index: usize,
+) -> usize {
     let stub = |stub| links.code(plan.id, Entry::Fork(index, stub));
     let offered = [
         (ON_RETURN, stub(Stub::LeftReturned)),
@@ -66,8 +73,14 @@ impl Body<'_> {
 
     pub fn enter_fork_stub(&mut self, index: usize, stub: Stub) {
         let frame = &self.plan.frames[index];
-        let Exit::Fork(fork) = &self.plan.func.conts[frame.site].exit else { panic!("not a fork frame") };
-        let outcome = |call| self.shared.layouts.record(self.shared.program.results_of(self.plan.func, call).iter().copied());
+        let Exit::Fork(fork) = &self.plan.func.conts[frame.site].exit else {
+            panic!("not a fork frame")
+        };
+        let outcome = |call| {
+            self.shared
+                .layouts
+                .record(self.shared.program.results_of(self.plan.func, call).iter().copied())
+        };
         let (left, right) = (outcome(&fork.left), outcome(&fork.right));
         self.b.func.effort = flat::Effort::Straight;
         match stub {
@@ -75,12 +88,22 @@ impl Body<'_> {
             Stub::RightReturned => self.b.right_ended(&right, FROM_RIGHT),
             Stub::Stolen => {
                 self.b.enter([]);
-                let mut args: Vec<Var> = fork.right.args.iter().filter_map(|arg| arg.var()).collect();
+                let mut args: Vec<Var> =
+                    fork.right.args.iter().filter_map(|arg| arg.var()).collect();
                 args.sort_unstable();
                 args.dedup();
                 self.restore(index, &args);
-                let (descriptor, live) = (self.links.descriptor(self.plan.id, frame.descriptor + THIEF), self.pointers(&args));
-                let pushed = self.b.allocate(descriptor, &Record::of([Rep::POINTER]), [Some(self.b.frame.into())], 0, &live);
+                let (descriptor, live) = (
+                    self.links.descriptor(self.plan.id, frame.descriptor + THIEF),
+                    self.pointers(&args),
+                );
+                let pushed = self.b.allocate(
+                    descriptor,
+                    &Record::of([Rep::POINTER]),
+                    [Some(self.b.frame.into())],
+                    0,
+                    &live,
+                );
                 self.b.assign(self.b.frame, pushed);
                 self.tail_call(&fork.right);
             }
@@ -129,13 +152,21 @@ impl Builder<'_> {
     fn box_and_arrive(&mut self, outcome: &Record, tag: u16, values: &[Operand]) {
         let pointers = values.iter().zip(&outcome.fields).filter(|(_, field)| field.0.pointer);
         let live: Vec<Local> = pointers.filter_map(|(value, _)| value.local()).collect();
-        let boxed = self.allocate(word(outcome.header(tag).0), outcome, values.iter().copied().map(Some), 0, &live);
+        let boxed = self.allocate(
+            word(outcome.header(tag).0),
+            outcome,
+            values.iter().copied().map(Some),
+            0,
+            &live,
+        );
         self.jump(Common::Arrive.code(), self.frame.into(), [boxed]);
     }
 
     pub fn arrive(&mut self) {
         let ours = self.enter([Ty::I64])[0];
-        let answer = self.collecting(ours.local().as_slice(), |b| b.call_runtime(entry::JOIN, &[], &[Ty::I64]))[0];
+        let answer = self
+            .collecting(ours.local().as_slice(), |b| b.call_runtime(entry::JOIN, &[], &[Ty::I64]))
+            [0];
         let is_first = self.compare(CompareOp::Eq, answer, word(0));
         let second = self.branch(is_first, false);
         self.exit(flat::Exit::Return(flat::Operands::new()));

@@ -41,7 +41,12 @@ impl Builder<'_> {
     /// Whether the nursery is full or the worker has been interrupted.
     pub fn is_past_limit(&mut self) -> Operand {
         let alloc = self.settled_alloc();
-        let limit = self.load_ordered(Ty::I64, worker(offset_of!(Worker, limit)), Alias::Worker, Order::Relaxed);
+        let limit = self.load_ordered(
+            Ty::I64,
+            worker(offset_of!(Worker, limit)),
+            Alias::Worker,
+            Order::Relaxed,
+        );
         self.compare(CompareOp::ULt, limit, alloc)
     }
 
@@ -65,11 +70,19 @@ impl Builder<'_> {
         live: &[Local],
     ) -> Operand {
         let bytes = record.object_bytes();
-        let fields = record.fields.iter().zip(fields).filter_map(|(&field, value)| Some((field, value?)));
+        let fields =
+            record.fields.iter().zip(fields).filter_map(|(&field, value)| Some((field, value?)));
         if bytes > ALLOCATION_SLACK.max(self.room) {
-            let object = self.collecting(live, |b| b.call_runtime(entry::ALLOCATE, &[header, word(0)], &[Ty::I64]))[0];
+            let object = self.collecting(live, |b| {
+                b.call_runtime(entry::ALLOCATE, &[header, word(0)], &[Ty::I64])
+            })[0];
             for ((rep, offset), value) in fields {
-                self.store_mutable(at(object, WORD as i32 + offset), value, rep.pointer, record.alias(rep));
+                self.store_mutable(
+                    at(object, WORD as i32 + offset),
+                    value,
+                    rep.pointer,
+                    record.alias(rep),
+                );
             }
             return self.offset(object, tag);
         }
@@ -87,9 +100,16 @@ impl Builder<'_> {
     }
 
     /// A new sequence with cleared pointer slots: in line if it fits in the slack.
-    pub fn allocate_sequence(&mut self, to: Local, element: &Record, length: Operand, live: &[Local]) {
+    pub fn allocate_sequence(
+        &mut self,
+        to: Local,
+        element: &Record,
+        length: Operand,
+        live: &[Local],
+    ) {
         let header = word(element.sequence_header().0);
-        let most = (ALLOCATION_SLACK - SEQUENCE_DATA).checked_div(element.bytes).unwrap_or(usize::MAX);
+        let most =
+            (ALLOCATION_SLACK - SEQUENCE_DATA).checked_div(element.bytes).unwrap_or(usize::MAX);
         let (slow, done) = (self.new_block(true), self.new_block(false));
         let is_small = self.compare(CompareOp::ULe, length, word(most as u64));
         self.branch_else(is_small, false, slow);
@@ -113,7 +133,9 @@ impl Builder<'_> {
         self.exit(Exit::Goto(done));
 
         self.block = slow;
-        let object = self.collecting(live, |b| b.call_runtime(entry::ALLOCATE, &[header, length], &[Ty::I64]))[0];
+        let object = self
+            .collecting(live, |b| b.call_runtime(entry::ALLOCATE, &[header, length], &[Ty::I64]))
+            [0];
         self.assign(to, object);
         self.fall_into(done);
     }
@@ -149,7 +171,8 @@ impl Builder<'_> {
         }
         // A slot that already holds a young pointer has been remembered. An immediate must not pass for one.
         let old = self.load_ordered(Ty::I64, slot, alias, self.shared.mutable_load_order());
-        let (distance, immediate) = (self.binary(BinaryOp::Sub, old, base), self.binary(BinaryOp::Shl, old, word(63)));
+        let (distance, immediate) =
+            (self.binary(BinaryOp::Sub, old, base), self.binary(BinaryOp::Shl, old, word(63)));
         let distance = self.binary(BinaryOp::Or, distance, immediate);
         proceed_unless_young(self, distance);
 

@@ -53,7 +53,10 @@ impl Record {
         let mut fields: SmallVec<[(Rep, i32); 4]> = reps.into_iter().map(|rep| (rep, 0)).collect();
         let (mut bytes, mut widest) = (0, 1);
         for (pointer, width) in [(true, 8), (false, 8), (false, 4), (false, 2), (false, 1)] {
-            for field in fields.iter_mut().filter(|(rep, _)| rep.pointer == pointer && bytes_of(rep.ty) == width) {
+            for field in fields
+                .iter_mut()
+                .filter(|(rep, _)| rep.pointer == pointer && bytes_of(rep.ty) == width)
+            {
                 field.1 = bytes as i32;
                 bytes += width;
                 widest = widest.max(width);
@@ -92,8 +95,14 @@ pub enum ConRep {
     /// This odd number in a pointer slot, with at most one narrow scalar field above [`PAYLOAD_SHIFT`].
     Immediate(u64),
     /// The one field itself, a pointer, plus the tag.
-    Transparent { pointer_tag: i32 },
-    Boxed { pointer_tag: i32, header_tag: u16, record: Record },
+    Transparent {
+        pointer_tag: i32,
+    },
+    Boxed {
+        pointer_tag: i32,
+        header_tag: u16,
+        record: Record,
+    },
 }
 
 /// How to tell the constructors of a datatype apart.
@@ -127,9 +136,13 @@ impl Layouts {
             datas: PrimaryMap::new(),
             cons: types.cons.keys().map(|_| ConRep::Enum(0)).collect(),
         };
-        let record = |ty| Record { is_cell: matches!(types[ty], TypeKind::Ref(_)), ..layouts.record(types.fields(ty).iter().copied()) };
+        let record = |ty| Record {
+            is_cell: matches!(types[ty], TypeKind::Ref(_)),
+            ..layouts.record(types.fields(ty).iter().copied())
+        };
         layouts.records = types.all().map(record).collect();
-        layouts.datas = types.datas.values().map(|data| layouts.count_kinds(types, &data.cons)).collect();
+        layouts.datas =
+            types.datas.values().map(|data| layouts.count_kinds(types, &data.cons)).collect();
         for (data, datatype) in types.datas.iter() {
             layouts.place_constructors(types, layouts.datas[data], &datatype.cons);
         }
@@ -153,7 +166,8 @@ impl Layouts {
     }
 
     fn count_kinds(&self, types: &Types, cons: &[Con]) -> DataRep {
-        let immediate = || cons.iter().map(|&con| &types.cons[con]).filter(|con| self.is_immediate(con));
+        let immediate =
+            || cons.iter().map(|&con| &types.cons[con]).filter(|con| self.is_immediate(con));
         let immediates = immediate().count();
         let has_payloads = immediate().any(|con| !con.fields.is_empty());
         DataRep { immediates, objects: cons.len() - immediates, has_payloads }
@@ -165,7 +179,11 @@ impl Layouts {
             let def = &types.cons[con];
             self.cons[con] = if self.is_immediate(def) {
                 immediates += 1;
-                if self.rep(def.ty).pointer { ConRep::Immediate(2 * immediates - 1) } else { ConRep::Enum(immediates - 1) }
+                if self.rep(def.ty).pointer {
+                    ConRep::Immediate(2 * immediates - 1)
+                } else {
+                    ConRep::Enum(immediates - 1)
+                }
             } else {
                 let (pointer_tag, header_tag) = match data.tags_in_headers() {
                     true => (0, u16::try_from(objects).expect("the front end limits constructors")),
@@ -173,8 +191,14 @@ impl Layouts {
                 };
                 objects += 1;
                 match def.fields[..] {
-                    [only] if self.can_stand_for(types, only, data) => ConRep::Transparent { pointer_tag },
-                    _ => ConRep::Boxed { pointer_tag, header_tag, record: self.record(def.fields.iter().copied()) },
+                    [only] if self.can_stand_for(types, only, data) => {
+                        ConRep::Transparent { pointer_tag }
+                    }
+                    _ => ConRep::Boxed {
+                        pointer_tag,
+                        header_tag,
+                        record: self.record(def.fields.iter().copied()),
+                    },
                 }
             };
         }
@@ -183,7 +207,10 @@ impl Layouts {
     /// Whether a value of type `field` leaves free the bits that the constructors of `data` need.
     fn can_stand_for(&self, types: &Types, field: Type, data: DataRep) -> bool {
         let (never_immediate, never_tagged) = match types[field] {
-            TypeKind::Tuple(_) | TypeKind::Func { .. } | TypeKind::Ref(_) | TypeKind::Seq { .. } => (true, true),
+            TypeKind::Tuple(_)
+            | TypeKind::Func { .. }
+            | TypeKind::Ref(_)
+            | TypeKind::Seq { .. } => (true, true),
             TypeKind::Data(inner) => {
                 let boxed = |&con: &Con| types.cons[con].fields.len() > 1;
                 let (rep, cons) = (self.datas[inner], &types.datas[inner].cons);
@@ -202,7 +229,9 @@ impl Layouts {
 fn rep_of(program: &Program, ty: Type) -> Rep {
     let types = &program.types;
     match types[ty] {
-        TypeKind::Int(bits) => Rep::scalar([Ty::I8, Ty::I16, Ty::I32, Ty::I64][bits.ilog2() as usize - 3]),
+        TypeKind::Int(bits) => {
+            Rep::scalar([Ty::I8, Ty::I16, Ty::I32, Ty::I64][bits.ilog2() as usize - 3])
+        }
         TypeKind::Real(32) => Rep::scalar(Ty::F32),
         TypeKind::Real(_) => Rep::scalar(Ty::F64),
         // An exception is always a pointer slot, so that shared code can pass it on.

@@ -39,9 +39,13 @@ pub fn lower(program: &Program, target: &Target) -> flat::Module {
     let shared = Shared::of(program, target.registers);
     let plans: Vec<Plan> = shared.reach.funcs.par_iter().map(|&id| Plan::of(&shared, id)).collect();
     let links = Links::of(&shared, &plans);
-    let mut funcs: Vec<flat::Func> = Common::ALL.iter().map(|common| common.lower(&shared)).collect();
-    funcs.par_extend(plans.par_iter().flat_map_iter(|plan| plan.entries.iter().map(|&entry| body::lower(&shared, &links, plan, entry))));
-    let (descriptors, header) = (descriptors(&shared, &links, &plans), program_header(&shared, &links, target));
+    let mut funcs: Vec<flat::Func> =
+        Common::ALL.iter().map(|common| common.lower(&shared)).collect();
+    funcs.par_extend(plans.par_iter().flat_map_iter(|plan| {
+        plan.entries.iter().map(|&entry| body::lower(&shared, &links, plan, entry))
+    }));
+    let (descriptors, header) =
+        (descriptors(&shared, &links, &plans), program_header(&shared, &links, target));
     let Statics { constants, pointer_globals, scalar_globals, .. } = shared.statics;
     flat::Module {
         funcs: funcs.into(),
@@ -75,7 +79,10 @@ impl<'a> Shared<'a> {
             members.iter().for_each(|&member| component[member] = index);
         }
         let mut externs: IndexSet<String> = entry::ALL.map(str::to_owned).into();
-        externs.extend([entry::COLLECT, entry::REMEMBER].map(|name| format!("{name}{}", entry::PRESERVING_SUFFIX)));
+        externs.extend(
+            [entry::COLLECT, entry::REMEMBER]
+                .map(|name| format!("{name}{}", entry::PRESERVING_SUFFIX)),
+        );
         externs.extend(program.imports.values().filter_map(|import| import.symbol.clone()));
         Shared { program, registers, reach, layouts, natives, statics, externs, component }
     }
@@ -110,7 +117,8 @@ struct Links<'a> {
 impl<'a> Links<'a> {
     fn of(shared: &Shared, plans: &'a [Plan<'a>]) -> Links<'a> {
         let mut places = SecondaryMap::new();
-        let (mut funcs, mut descriptor_bytes) = (Common::ALL.len(), shared.statics.closure_descriptor_bytes);
+        let (mut funcs, mut descriptor_bytes) =
+            (Common::ALL.len(), shared.statics.closure_descriptor_bytes);
         for plan in plans {
             places[plan.id] = Some((plan, funcs, descriptor_bytes));
             funcs += plan.entries.len();
@@ -148,21 +156,30 @@ enum Common {
 }
 
 impl Common {
-    const ALL: [Common; 5] = [Common::PassReturn, Common::PassRaise, Common::LeftRaised, Common::RightRaised, Common::Arrive];
+    const ALL: [Common; 5] = [
+        Common::PassReturn,
+        Common::PassRaise,
+        Common::LeftRaised,
+        Common::RightRaised,
+        Common::Arrive,
+    ];
 
     fn code(self) -> Operand {
         Operand::Symbol(Symbol::Func(flat::FuncId::new(self as usize)), 0)
     }
 
     fn lower(self, shared: &Shared) -> flat::Func {
-        let mut b = Builder::new(shared, format!("{self:?}"), Pos::default(), flat::Effort::Straight);
+        let mut b =
+            Builder::new(shared, format!("{self:?}"), Pos::default(), flat::Effort::Straight);
         let mut pass_on = |way, ints, floats| {
             let values = b.enter([vec![Ty::I64; ints], vec![Ty::F64; floats]].concat());
             b.pop_frame();
             b.leave(way, values);
         };
         match self {
-            Common::PassReturn => pass_on(ON_RETURN, shared.registers.ints - 2, shared.registers.floats),
+            Common::PassReturn => {
+                pass_on(ON_RETURN, shared.registers.ints - 2, shared.registers.floats)
+            }
             Common::PassRaise => pass_on(ON_RAISE, 1, 0),
             Common::LeftRaised => b.left_raised(),
             Common::RightRaised => b.right_raised(),
@@ -183,7 +200,13 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
         }
         for (index, frame) in plan.frames.iter().enumerate() {
             let at = links.descriptor_offset(plan.id, frame.descriptor);
-            let code = |entry, common: Common| if plan.entries.contains(&entry) { links.code(plan.id, entry) } else { common.code() };
+            let code = |entry, common: Common| {
+                if plan.entries.contains(&entry) {
+                    links.code(plan.id, entry)
+                } else {
+                    common.code()
+                }
+            };
             let mut addresses = vec![
                 (ON_RETURN, code(Entry::Return(index), Common::PassReturn)),
                 (ON_RAISE, code(Entry::Raise(index), Common::PassRaise)),
@@ -209,7 +232,10 @@ fn program_header(shared: &Shared, links: &Links, target: &Target) -> Data {
         (offset_of!(Header, on_exhausted), root(shared.program.on_exhausted)),
         (offset_of!(Header, forks), word(shared.reach.forks.into())),
         (offset_of!(Header, globals), Section::PointerGlobals.at(0)),
-        (offset_of!(Header, global_count), word((shared.statics.pointer_globals.bytes.len() / WORD) as u64)),
+        (
+            offset_of!(Header, global_count),
+            word((shared.statics.pointer_globals.bytes.len() / WORD) as u64),
+        ),
     ];
     fields.into_iter().for_each(|(offset, value)| write(&mut data, offset, value));
     data

@@ -19,23 +19,39 @@ pub struct Native {
 
 pub type Natives = SecondaryMap<FuncId, Option<Native>>;
 
-pub fn choose(program: &Program, reach: &Reach, layouts: &Layouts, components: &[Vec<FuncId>]) -> Natives {
+pub fn choose(
+    program: &Program,
+    reach: &Reach,
+    layouts: &Layouts,
+    components: &[Vec<FuncId>],
+) -> Natives {
     let mut natives = Natives::new();
     for &id in components.iter().flatten() {
         let is_root = id == program.main || id == program.on_exhausted;
-        if !is_root && reach.calls[id] > 0 && reach.callees[id].iter().all(|&callee| natives[callee].is_some()) {
+        if !is_root
+            && reach.calls[id] > 0
+            && reach.callees[id].iter().all(|&callee| natives[callee].is_some())
+        {
             natives[id] = examine(program, reach, layouts, &natives, &program.funcs[id]);
         }
     }
     natives
 }
 
-fn examine(program: &Program, reach: &Reach, layouts: &Layouts, natives: &Natives, func: &Func) -> Option<Native> {
+fn examine(
+    program: &Program,
+    reach: &Reach,
+    layouts: &Layouts,
+    natives: &Natives,
+    func: &Func,
+) -> Option<Native> {
     let cfg = Cfg::of(func);
     let mut native = Native { raises: false, depth: 0 };
     for &cont in &cfg.order {
         let data = &func.conts[cont];
-        if reach.forks && cfg.is_loop_header(cont) || data.stmts.iter().any(|stmt| allocates(program, layouts, stmt.op)) {
+        if reach.forks && cfg.is_loop_header(cont)
+            || data.stmts.iter().any(|stmt| allocates(program, layouts, stmt.op))
+        {
             return None;
         }
         match &data.exit {

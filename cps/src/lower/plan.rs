@@ -85,7 +85,10 @@ impl<'a> Plan<'a> {
             plan.entries.extend(closures.map(Entry::Closure));
             return plan;
         }
-        if shared.reach.calls[id] > 0 || closures.len() > 1 || closures.clone().any(|captures| captures == 0) {
+        if shared.reach.calls[id] > 0
+            || closures.len() > 1
+            || closures.clone().any(|captures| captures == 0)
+        {
             plan.entries.insert(Entry::Head(Cont::ENTRY));
         }
         plan.entries.extend(closures.filter(|&captures| captures > 0).map(Entry::Closure));
@@ -103,7 +106,11 @@ impl<'a> Plan<'a> {
 
     /// Where a closure with this many captures is entered.
     pub fn closure_entry(&self, captures: usize) -> Entry {
-        if self.entries.contains(&Entry::Closure(captures)) { Entry::Closure(captures) } else { Entry::Head(Cont::ENTRY) }
+        if self.entries.contains(&Entry::Closure(captures)) {
+            Entry::Closure(captures)
+        } else {
+            Entry::Head(Cont::ENTRY)
+        }
     }
 
     /// Where the frame that `site` pushes sends a return and a raise.
@@ -117,8 +124,10 @@ impl<'a> Plan<'a> {
 
     fn needs_frame(&self, shared: &Shared, exit: &Exit) -> bool {
         let Exit::Call { call, ret, exn } = exit else { return matches!(exit, Exit::Fork(_)) };
-        let never_returns = ret.is_local() && matches!(self.func.conts[*ret].exit, Exit::Unreachable);
-        let is_tail = *exn == Cont::RAISE && (*ret == Cont::RETURN || never_returns && self.func.conts[*ret].stmts.is_empty());
+        let never_returns =
+            ret.is_local() && matches!(self.func.conts[*ret].exit, Exit::Unreachable);
+        let is_tail = *exn == Cont::RAISE
+            && (*ret == Cont::RETURN || never_returns && self.func.conts[*ret].stmts.is_empty());
         !is_tail && call.callee != Callee::Resume && shared.native(call).is_none()
     }
 
@@ -129,7 +138,8 @@ impl<'a> Plan<'a> {
             let exit = &self.func.conts[site].exit;
             if self.needs_frame(shared, exit) {
                 let key = (self.targets(site), matches!(exit, Exit::Fork(_)).then_some(site));
-                self.frame_at[site] = Some(*known.entry(key).or_insert_with(|| self.add_frame(shared, site)));
+                self.frame_at[site] =
+                    Some(*known.entry(key).or_insert_with(|| self.add_frame(shared, site)));
             }
         }
     }
@@ -163,13 +173,19 @@ impl<'a> Plan<'a> {
     fn split_recomputable(&self, live: &[Var]) -> (Vec<Var>, Vec<Var>) {
         let source = |var: Var| {
             let stmt = self.definitions[var]?;
-            let reads_object = matches!(stmt.op, Op::Select(_) | Op::Field(..) | Op::Prim(Prim::SeqLength));
-            stmt.args.first()?.var().filter(|object| reads_object && live.binary_search(object).is_ok())
+            let reads_object =
+                matches!(stmt.op, Op::Select(_) | Op::Field(..) | Op::Prim(Prim::SeqLength));
+            stmt.args
+                .first()?
+                .var()
+                .filter(|object| reads_object && live.binary_search(object).is_ok())
         };
-        let is_global = |var: Var| matches!(self.definitions[var], Some(Stmt { op: Op::GetGlobal(_), .. }));
+        let is_global =
+            |var: Var| matches!(self.definitions[var], Some(Stmt { op: Op::GetGlobal(_), .. }));
         // One step only, so that a return waits for no chain of loads.
         let is_field = |var: Var| source(var).is_some_and(|object| source(object).is_none());
-        let (mut recomputed, saved): (Vec<Var>, Vec<Var>) = live.iter().partition(|&&var| is_global(var) || is_field(var));
+        let (mut recomputed, saved): (Vec<Var>, Vec<Var>) =
+            live.iter().partition(|&&var| is_global(var) || is_field(var));
         recomputed.sort_by_key(|&var| !is_global(var));
         (saved, recomputed)
     }
@@ -186,15 +202,19 @@ impl<'a> Plan<'a> {
                     _ if self.is_head(cont) => true,
                     Holder::One(_) => false,
                     Holder::Several(count) => {
-                        sizes[cont] > ALWAYS_COPIED && sizes[cont].saturating_mul(count - 1) > COPY_BUDGET
+                        sizes[cont] > ALWAYS_COPIED
+                            && sizes[cont].saturating_mul(count - 1) > COPY_BUDGET
                     }
                 };
                 self.entries.extend(is_head.then_some(Entry::Head(cont)));
                 holders[cont] = if is_head { Holder::One(Entry::Head(cont)) } else { incoming };
             }
             // A loop that something else jumps back into is a function of its own.
-            let is_shared = |&cont: &Cont| !self.is_head(cont) && self.incoming(&holders, cont, usize::MAX) != holders[cont];
-            let loops = self.cfg.order.iter().copied().filter(|&cont| self.cfg.is_loop_header(cont));
+            let is_shared = |&cont: &Cont| {
+                !self.is_head(cont) && self.incoming(&holders, cont, usize::MAX) != holders[cont]
+            };
+            let loops =
+                self.cfg.order.iter().copied().filter(|&cont| self.cfg.is_loop_header(cont));
             let shared: Vec<Cont> = loops.filter(is_shared).collect();
             if shared.is_empty() {
                 return;
@@ -208,7 +228,10 @@ impl<'a> Plan<'a> {
         let preds = self.cfg.preds[cont].iter().filter(|&&pred| self.cfg.rank(pred) < below);
         let sources = preds.map(|&pred| match self.frame_at[pred] {
             None => holders[pred],
-            Some(frame) if self.func.conts[pred].exit.successors().filter(|&next| next == cont).count() == 1 => {
+            Some(frame)
+                if self.func.conts[pred].exit.successors().filter(|&next| next == cont).count()
+                    == 1 =>
+            {
                 match self.targets(pred) {
                     (ret, _) if ret == cont => Holder::One(Entry::Return(frame)),
                     (_, exn) if exn == cont => Holder::One(Entry::Raise(frame)),
@@ -230,12 +253,19 @@ impl<'a> Plan<'a> {
         let mut sizes = SecondaryMap::<Cont, u32>::new();
         for &cont in self.cfg.order.iter().rev() {
             let data = &self.func.conts[cont];
-            let following = data.exit.successors().filter(|&next| next.is_local() && !self.cfg.is_loop_header(next));
+            let following = data
+                .exit
+                .successors()
+                .filter(|&next| next.is_local() && !self.cfg.is_loop_header(next));
             let after = match self.frame_at[cont] {
                 Some(frame) => self.frames[frame].saved.len() as u32 + 6,
                 None => following.fold(1u32, |total, next| total.saturating_add(sizes[next])),
             };
-            sizes[cont] = if self.cfg.is_loop_header(cont) { u32::MAX } else { after.saturating_add(data.stmts.len() as u32) };
+            sizes[cont] = if self.cfg.is_loop_header(cont) {
+                u32::MAX
+            } else {
+                after.saturating_add(data.stmts.len() as u32)
+            };
         }
         sizes
     }

@@ -51,7 +51,11 @@ pub fn extend(data: &mut Data, bytes: usize) -> usize {
 /// Fills the descriptor at `at` for an object laid out as `record`. `links` gives its addresses by offset.
 pub fn describe(data: &mut Data, at: usize, record: &Record, links: &[(usize, Operand)]) {
     write(data, at + offset_of!(Descriptor, words), Operand::Const(Ty::I32, record.words() as u64));
-    write(data, at + offset_of!(Descriptor, pointers), Operand::Const(Ty::I32, record.pointers as u64));
+    write(
+        data,
+        at + offset_of!(Descriptor, pointers),
+        Operand::Const(Ty::I32, record.pointers as u64),
+    );
     links.iter().for_each(|&(offset, target)| write(data, at + offset, target));
 }
 
@@ -87,7 +91,8 @@ impl Statics {
         for &id in &reach.funcs {
             let func = &program.funcs[id];
             for &captures in &reach.closures[id] {
-                let record = layouts.record(func.params()[..captures].iter().map(|&param| func.vars[param]));
+                let record =
+                    layouts.record(func.params()[..captures].iter().map(|&param| func.vars[param]));
                 let descriptor = statics.closure_descriptor_bytes;
                 statics.closures.insert((id, captures), ClosureShape { descriptor, record });
                 statics.closure_descriptor_bytes += size_of::<Descriptor>();
@@ -134,9 +139,10 @@ impl Statics {
                     _ => word(*code),
                 },
                 ConRep::Transparent { pointer_tag } => tagged(self.value(parts[0]), *pointer_tag),
-                ConRep::Boxed { pointer_tag, header_tag, record } => {
-                    tagged(self.object(word(record.header(*header_tag).0), record, parts), *pointer_tag)
-                }
+                ConRep::Boxed { pointer_tag, header_tag, record } => tagged(
+                    self.object(word(record.header(*header_tag).0), record, parts),
+                    *pointer_tag,
+                ),
             },
         }
     }
@@ -154,8 +160,13 @@ impl Statics {
     fn sequence(&mut self, header: Header, bytes: &[u8]) -> Operand {
         let start = extend(&mut self.constants, weft_abi::SEQUENCE_DATA + bytes.len());
         write(&mut self.constants, start, word(header.0));
-        write(&mut self.constants, start + weft_abi::SEQUENCE_LENGTH, word((bytes.len() / header.size()) as u64));
-        self.constants.bytes[start + weft_abi::SEQUENCE_DATA..][..bytes.len()].copy_from_slice(bytes);
+        write(
+            &mut self.constants,
+            start + weft_abi::SEQUENCE_LENGTH,
+            word((bytes.len() / header.size()) as u64),
+        );
+        self.constants.bytes[start + weft_abi::SEQUENCE_DATA..][..bytes.len()]
+            .copy_from_slice(bytes);
         Section::Constants.at(start)
     }
 
@@ -164,7 +175,8 @@ impl Statics {
             return word((small << 1 | 1) as u64);
         }
         let (sign, magnitude) = value.as_sign_words();
-        let words = std::iter::once(u64::from(sign == Sign::Negative)).chain(magnitude.iter().copied());
+        let words =
+            std::iter::once(u64::from(sign == Sign::Negative)).chain(magnitude.iter().copied());
         self.sequence(Header::BIG_INT, &words.flat_map(u64::to_le_bytes).collect::<Vec<_>>())
     }
 }

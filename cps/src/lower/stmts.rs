@@ -36,7 +36,9 @@ impl Body<'_> {
                 let shape = &statics.closures[&(func, args.len())];
                 self.object(Section::Descriptors.at(shape.descriptor), &shape.record, &args, 0)
             }
-            Op::GetGlobal(global) => self.b.load(ty, at(statics.globals[global], 0), Alias::Immutable),
+            Op::GetGlobal(global) => {
+                self.b.load(ty, at(statics.globals[global], 0), Alias::Immutable)
+            }
             Op::SetGlobal(_) => panic!("setting a global gives no value"),
             Op::Prim(prim) => return self.lower_prim(prim, stmt, var, to, &args),
         };
@@ -51,13 +53,22 @@ impl Body<'_> {
                 Some(known) => known.into(),
                 None => return self.b.push(Inst::Binary { to, op, args: [args[0], args[1]] }),
             },
-            Prim::Compare(op) => return self.b.push(Inst::Compare { to, op, args: [args[0], args[1]] }),
+            Prim::Compare(op) => {
+                return self.b.push(Inst::Compare { to, op, args: [args[0], args[1]] });
+            }
             Prim::Overflows(op) => {
                 let wrapped = self.b.local(self.b.type_of(args[0]));
                 self.wrapped.insert((self.point.0, op, stmt.args[0], stmt.args[1]), wrapped);
-                return self.b.push(Inst::Overflowing { to: wrapped, overflow: to, op, args: [args[0], args[1]] });
+                return self.b.push(Inst::Overflowing {
+                    to: wrapped,
+                    overflow: to,
+                    op,
+                    args: [args[0], args[1]],
+                });
             }
-            Prim::Choose => return self.b.push(Inst::Select { to, test: args[0], args: [args[1], args[2]] }),
+            Prim::Choose => {
+                return self.b.push(Inst::Select { to, test: args[0], args: [args[1], args[2]] });
+            }
             Prim::Identical => {
                 let [left, right] = [args[0], args[1]].map(|arg| self.b.as_int(arg));
                 self.b.compare(CompareOp::Eq, left, right)
@@ -77,7 +88,9 @@ impl Body<'_> {
                 self.b.load_ordered(ty, slot.address, slot.alias, self.load_order(stmt.args[0]))
             }
             Prim::RefCompareSwap | Prim::SeqCompareSwap => {
-                let (slot, &[.., expected, new]) = (self.slot(stmt, args, 0), args) else { panic!("too few arguments") };
+                let (slot, &[.., expected, new]) = (self.slot(stmt, args, 0), args) else {
+                    panic!("too few arguments")
+                };
                 if slot.rep.pointer {
                     self.b.write_barrier(slot.address, new, slot.alias);
                 }
@@ -91,16 +104,27 @@ impl Body<'_> {
                 return self.b.push(Inst::FetchAdd { to, at, amount: args[args.len() - 1] });
             }
             Prim::SeqNew => {
-                let (element, live) = (&self.shared.layouts.records[self.plan.func.vars[var]], self.live_pointers());
+                let (element, live) =
+                    (&self.shared.layouts.records[self.plan.func.vars[var]], self.live_pointers());
                 return self.b.allocate_sequence(to, element, args[0], &live);
             }
             Prim::SeqLength => self.b.load_word(args[0], SEQUENCE_LENGTH),
             Prim::SeqFreeze | Prim::Cast => args[0],
-            Prim::BytesGet => self.b.load(ty, element(args[0], args[1], 1, 0), Alias::Element(Ty::I8)),
+            Prim::BytesGet => {
+                self.b.load(ty, element(args[0], args[1], 1, 0), Alias::Element(Ty::I8))
+            }
             Prim::Peek => self.b.load(ty, at(args[0], 0), Alias::Element(Ty::I8)),
-            Prim::Address(import) => self.symbol(import).expect("only a named import has an address"),
+            Prim::Address(import) => {
+                self.symbol(import).expect("only a named import has an address")
+            }
             Prim::Import(import) => self.call_import(import, stmt, args)[0],
-            Prim::RefNew | Prim::RefSet(_) | Prim::SeqSet(_) | Prim::SeqCopy | Prim::BytesSet | Prim::Poke | Prim::Touch => {
+            Prim::RefNew
+            | Prim::RefSet(_)
+            | Prim::SeqSet(_)
+            | Prim::SeqCopy
+            | Prim::BytesSet
+            | Prim::Poke
+            | Prim::Touch => {
                 panic!("{prim:?} gives no value here")
             }
         };
@@ -111,23 +135,37 @@ impl Body<'_> {
         match stmt.op {
             Op::SetGlobal(global) => {
                 let pointer = self.shared.layouts.rep(self.shared.program.globals[global]).pointer;
-                self.b.store_mutable(at(self.shared.statics.globals[global], 0), args[0], pointer, Alias::Immutable);
+                self.b.store_mutable(
+                    at(self.shared.statics.globals[global], 0),
+                    args[0],
+                    pointer,
+                    Alias::Immutable,
+                );
             }
             Op::Prim(Prim::RefSet(field) | Prim::SeqSet(field)) => {
                 let slot = self.slot(stmt, args, field);
-                self.b.store_mutable(slot.address, args[args.len() - 1], slot.rep.pointer, slot.alias);
+                self.b.store_mutable(
+                    slot.address,
+                    args[args.len() - 1],
+                    slot.rep.pointer,
+                    slot.alias,
+                );
             }
             Op::Prim(Prim::SeqCopy) => {
                 let record = &self.shared.layouts.records[self.type_of(stmt.args[0])];
                 if record.pointers > 0 {
                     self.b.call_runtime(entry::COPY, args, &[]);
                 } else if record.bytes > 0 {
-                    let [to, from] = [0, 2].map(|seq| self.b.address(element(args[seq], args[seq + 1], record.bytes, 0)));
+                    let [to, from] = [0, 2].map(|seq| {
+                        self.b.address(element(args[seq], args[seq + 1], record.bytes, 0))
+                    });
                     let count = self.b.binary(BinaryOp::Mul, args[4], word(record.bytes as u64));
                     self.b.push(Inst::CopyBytes { to, from, count });
                 }
             }
-            Op::Prim(Prim::BytesSet) => self.b.store(element(args[0], args[1], 1, 0), args[2], Alias::Element(Ty::I8)),
+            Op::Prim(Prim::BytesSet) => {
+                self.b.store(element(args[0], args[1], 1, 0), args[2], Alias::Element(Ty::I8))
+            }
             Op::Prim(Prim::Poke) => self.b.store(at(args[0], 0), args[1], Alias::Element(Ty::I8)),
             Op::Prim(Prim::Import(import)) => drop(self.call_import(import, stmt, args)),
             // Being live until here is all that it asks.
@@ -148,8 +186,14 @@ impl Body<'_> {
         let record = &self.shared.layouts.records[ty];
         let (rep, offset) = record.fields[usize::from(field)];
         match self.shared.program.types[ty] {
-            TypeKind::Ref(_) => Slot { address: at(args[0], WORD as i32 + offset), rep, alias: Alias::Cell(rep.ty) },
-            _ => Slot { address: element(args[0], args[1], record.bytes, offset), rep, alias: Alias::Element(rep.ty) },
+            TypeKind::Ref(_) => {
+                Slot { address: at(args[0], WORD as i32 + offset), rep, alias: Alias::Cell(rep.ty) }
+            }
+            _ => Slot {
+                address: element(args[0], args[1], record.bytes, offset),
+                rep,
+                alias: Alias::Element(rep.ty),
+            },
         }
     }
 
@@ -168,8 +212,9 @@ impl Body<'_> {
     fn call_import(&mut self, id: ImportId, stmt: &Stmt, args: &[Operand]) -> Operands {
         let import = &self.shared.program.imports[id];
         let is_signed = |index| import.signed.get(index) == Some(&true);
-        let mut passed: Operands =
-            (0..args.len()).map(|index| self.c_argument(stmt.args[index], args[index], is_signed(index))).collect();
+        let mut passed: Operands = (0..args.len())
+            .map(|index| self.c_argument(stmt.args[index], args[index], is_signed(index)))
+            .collect();
         let callee = flat::Callee::C(self.symbol(id).unwrap_or_else(|| passed.remove(0)));
         let gives_bool = stmt.var.is_some_and(|var| self.plan.func.vars[var] == Type::BOOL);
         let result = stmt.var.map(|var| if gives_bool { Ty::I32 } else { self.rep(var).ty });
@@ -186,7 +231,10 @@ impl Body<'_> {
             })
         };
         match gives_bool {
-            true => Operands::from_elem(self.b.compare(CompareOp::Ne, results[0], Operand::Const(Ty::I32, 0)), 1),
+            true => Operands::from_elem(
+                self.b.compare(CompareOp::Ne, results[0], Operand::Const(Ty::I32, 0)),
+                1,
+            ),
             false => results,
         }
     }
@@ -195,9 +243,11 @@ impl Body<'_> {
         match (&self.shared.program.types[self.type_of(value)], self.b.type_of(operand)) {
             (TypeKind::Seq { .. }, _) => self.b.offset(operand, SEQUENCE_DATA as i32),
             (TypeKind::Ref(_), _) => self.b.offset(operand, WORD as i32),
-            (_, Ty::I8 | Ty::I16) => {
-                self.b.unary(if signed { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend }, Ty::I32, operand)
-            }
+            (_, Ty::I8 | Ty::I16) => self.b.unary(
+                if signed { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend },
+                Ty::I32,
+                operand,
+            ),
             _ => operand,
         }
     }

@@ -97,7 +97,8 @@ fn mistakes_are_reported_where_they_are() {
         1:20: expected an operation or an exit, found `}`
         1:9: this `{` is never closed
         1:201: brackets nest at most 200 deep
-    "#]].assert_eq(&errors.concat());
+    "#]]
+    .assert_eq(&errors.concat());
 }
 
 #[test]

@@ -119,5 +119,6 @@ fn an_error_names_the_function_and_continuation() {
     let func = program.funcs.values_mut().next().unwrap();
     let param = func.conts[Cont::ENTRY].params[0];
     func.conts.values_mut().last().unwrap().stmts[0].var = Some(param);
-    expect!["in `f`, k1 (ids f0 k3), at `v0: i64 = add(v0, v0)`: a variable is defined twice"].assert_eq(&verify(&program).unwrap_err().to_string());
+    expect!["in `f`, k1 (ids f0 k3), at `v0: i64 = add(v0, v0)`: a variable is defined twice"]
+        .assert_eq(&verify(&program).unwrap_err().to_string());
 }
