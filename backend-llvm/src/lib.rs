@@ -1,1 +1,100 @@
+//! Flat to object code through LLVM.
+//!
+//! Jumps are `musttail` calls in `preserve_nonecc`, whose first parameter is the worker. Each unit is a module
+//! in a context of its own, compiled in parallel with the others; the static data is one more object file.
 
+mod machine;
+mod translate;
+mod unit;
+
+use inkwell::context::Context;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::FileType;
+use machine::Machine;
+use rayon::prelude::*;
+use weft_flat::codegen::{self, Arch, Options, Product, Unit, UnknownCpu};
+use weft_flat::elf::ObjectFile;
+use weft_flat::layout::DataLayout;
+use weft_flat::{Effort, Module, Registers};
+
+/// On x86-64 `musttail` takes 11 integer parameters, the worker among them, and a function returns
+/// three integers and two floats in registers.
+pub fn registers(arch: Arch) -> Registers {
+    match arch {
+        Arch::X86_64 => Registers { ints: 10, floats: 8, int_results: 3, float_results: 2 },
+        Arch::Aarch64 => Registers { ints: 16, floats: 8, int_results: 8, float_results: 8 },
+    }
+}
+
+pub fn compile(
+    module: &Module,
+    options: &Options,
+    product: Product,
+) -> Result<Vec<Vec<u8>>, UnknownCpu> {
+    let compiler = Compiler {
+        module,
+        options,
+        layout: DataLayout::of(module),
+        machine: Machine::new(options)?,
+    };
+    let units = codegen::units(module, |func| func.effort.min(options.max_effort));
+    let (mut pieces, data): (Vec<_>, _) = rayon::join(
+        || units.par_iter().with_max_len(1).map(|unit| compiler.unit(unit, product)).collect(),
+        || {
+            (product == Product::Objects)
+                .then(|| ObjectFile::new(module, &compiler.layout, options).finish())
+        },
+    );
+    pieces.extend(data);
+    Ok(pieces)
+}
+
+struct Compiler<'a> {
+    module: &'a Module,
+    options: &'a Options,
+    layout: DataLayout,
+    machine: Machine,
+}
+
+impl Compiler<'_> {
+    fn unit(&self, unit: &Unit, product: Product) -> Vec<u8> {
+        let (context, machine) = (Context::create(), self.machine.target(unit.effort));
+        let module = unit::build(self, &context, &machine, unit);
+        if self.options.verify
+            && let Err(error) = module.verify()
+        {
+            panic!("LLVM rejects the module: {error}");
+        }
+        let passes = format!("function({})", passes(unit.effort));
+        module
+            .run_passes(&passes, &machine, PassBuilderOptions::create())
+            .expect("LLVM has these passes");
+        let kind = match product {
+            Product::Ir => return module.print_to_string().to_bytes().to_vec(),
+            Product::Assembly => FileType::Assembly,
+            Product::Objects => FileType::Object,
+        };
+        let buffer = machine
+            .write_to_memory_buffer(&module, kind)
+            .expect("the target writes both kinds of file");
+        buffer.as_slice().to_vec()
+    }
+}
+
+/// The CPS optimiser has done everything between functions. No instruction has fast-math flags, so
+/// no pass reassociates or contracts floats.
+fn passes(effort: Effort) -> &'static str {
+    match effort {
+        Effort::RunsOnce => "mem2reg",
+        Effort::Straight => "mem2reg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg",
+        Effort::Loops => {
+            "mem2reg,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,\
+             correlated-propagation,constraint-elimination,simplifycfg,\
+             loop-mssa(loop-instsimplify,licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
+             instcombine<no-verify-fixpoint>,loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
+             gvn,correlated-propagation,dse,loop-mssa(licm),adce,simplifycfg,instcombine<no-verify-fixpoint>,\
+             loop(loop-rotate),loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>,simplifycfg,\
+             loop-mssa(licm),loop-sink,instsimplify,div-rem-pairs,simplifycfg"
+        }
+    }
+}

@@ -4,6 +4,14 @@
 //! `I64`. Locals may be assigned more than once, and a back end builds SSA form; every path to a use
 //! passes an assignment.
 
+pub mod codegen;
+#[cfg(feature = "elf")]
+pub mod elf;
+mod flow;
 mod ir;
+pub mod layout;
+mod print;
+mod verify;
 
 pub use ir::*;
+pub use verify::{VerifyError, verify};
