@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod eval;
+pub mod interp;
 pub mod ir;
 pub mod text;
 mod verify;

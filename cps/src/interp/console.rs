@@ -1,0 +1,129 @@
+//! A host with what a small program needs to compute, print and exit.
+
+use super::{Host, Stop, Val, fault};
+use dashu_int::IBig;
+use dashu_int::ops::{BitTest, UnsignedAbs};
+use std::collections::BTreeMap;
+
+/// Each block of C memory lies at a multiple of this, which bounds its size.
+const BLOCK_SPACING: u64 = 1 << 32;
+
+/// Gathers what the program writes. It has one worker, no files and no input.
+#[derive(Default)]
+pub struct Console {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    blocks: BTreeMap<u64, Vec<u8>>,
+    last_block: u64,
+}
+
+impl Host for Console {
+    fn call(&mut self, symbol: &str, args: &[Val]) -> Result<Option<Val>, Stop> {
+        Ok(Some(match (symbol, args) {
+            ("exit" | "weft_exit", [status]) => return Err(Stop::Exit(status.bits()? as i32)),
+            ("write" | "weft_sys_write" | "weft_sys_write_all", [stream, from, count, ..]) => {
+                let bytes = self.read(from, count.bits()?)?;
+                self.stream(stream.bits()?)?.extend(bytes);
+                count.clone()
+            }
+            ("putchar", [byte]) => {
+                self.stdout.push(byte.bits()? as u8);
+                byte.clone()
+            }
+            ("malloc" | "weft_sys_allocate", [size]) if size.bits()? < BLOCK_SPACING => {
+                self.last_block += BLOCK_SPACING;
+                self.blocks.insert(self.last_block, vec![0; size.bits()? as usize]);
+                Val::Bits(self.last_block)
+            }
+            ("free", [block]) => match self.blocks.remove(&block.bits()?) {
+                None if block.bits()? != 0 => return fault("this is not a block of memory"),
+                _ => return Ok(None),
+            },
+            ("weft_sys_store", [to, from, start, count]) => {
+                let bytes = from.bytes(start.bits()?, count.bits()?)?;
+                self.memory(to.bits()?, count.bits()?)?.copy_from_slice(&bytes);
+                return Ok(None);
+            }
+            ("weft_sys_load", [to, start, from, count]) => {
+                to.set_bytes(start.bits()?, &self.read(from, count.bits()?)?)?;
+                return Ok(None);
+            }
+            ("weft_bytes_compare", [a, i, b, j, count]) => {
+                let [i, j, count] = [i.bits()?, j.bits()?, count.bits()?];
+                (a.bytes(i, count)?.cmp(&b.bytes(j, count)?) as i64).into()
+            }
+            ("weft_bytes_find_byte", [text, start, count, byte]) => {
+                find(text, start, count, &[byte.bits()? as u8])?
+            }
+            ("weft_bytes_find", [text, start, count, part, size]) => {
+                find(text, start, count, &part.bytes(0, size.bits()?)?)?
+            }
+            ("weft_worker_count", _) => 1.into(),
+            ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
+            ("weft_yield" | "weft_collect_all", _) => return Ok(None),
+            _ => return int_inf(symbol, args).map(Some),
+        }))
+    }
+
+    fn memory(&mut self, address: u64, size: u64) -> Result<&mut [u8], Stop> {
+        let offset = address % BLOCK_SPACING;
+        let block = self.blocks.get_mut(&(address - offset));
+        let bytes =
+            block.and_then(|block| block.get_mut(offset as usize..)?.get_mut(..size as usize));
+        bytes.map_or_else(|| fault("this address is not within a block of memory"), Ok)
+    }
+}
+
+impl Console {
+    fn stream(&mut self, descriptor: u64) -> Result<&mut Vec<u8>, Stop> {
+        match descriptor {
+            1 => Ok(&mut self.stdout),
+            2 => Ok(&mut self.stderr),
+            _ => fault("the interpreter writes only to standard output and standard error"),
+        }
+    }
+
+    /// Reads from an address or from a sequence.
+    fn read(&mut self, from: &Val, count: u64) -> Result<Vec<u8>, Stop> {
+        match *from {
+            Val::Bits(address) => Ok(self.memory(address, count)?.to_vec()),
+            _ => from.bytes(0, count),
+        }
+    }
+}
+
+/// The index of the first `part` in a window of `text`, or -1.
+fn find(text: &Val, start: &Val, count: &Val, part: &[u8]) -> Result<Val, Stop> {
+    let start = start.bits()?;
+    let window = text.bytes(start, count.bits()?)?;
+    let found = (0..=window.len()).find(|&at| window[at..].starts_with(part));
+    Ok(found.map_or(-1, |at| start as i64 + at as i64).into())
+}
+
+fn int_inf(symbol: &str, args: &[Val]) -> Result<Val, Stop> {
+    use Val::{Bits, IntInf};
+    let floor_rem = |a: &IBig, b: &IBig| (a % b + b) % b;
+    Ok(match (symbol.strip_prefix("weft_int_").unwrap_or_default(), args) {
+        ("add", [IntInf(a), IntInf(b)]) => (&**a + &**b).into(),
+        ("sub", [IntInf(a), IntInf(b)]) => (&**a - &**b).into(),
+        ("mul", [IntInf(a), IntInf(b)]) => (&**a * &**b).into(),
+        ("quot" | "rem" | "div" | "mod", [_, IntInf(b)]) if b.is_zero() => {
+            return fault("this division is undefined");
+        }
+        ("quot", [IntInf(a), IntInf(b)]) => (&**a / &**b).into(),
+        ("rem", [IntInf(a), IntInf(b)]) => (&**a % &**b).into(),
+        ("div", [IntInf(a), IntInf(b)]) => ((&**a - floor_rem(a, b)) / &**b).into(),
+        ("mod", [IntInf(a), IntInf(b)]) => floor_rem(a, b).into(),
+        ("compare", [IntInf(a), IntInf(b)]) => (a.cmp(b) as i64).into(),
+        ("from_word", [Bits(word), negative]) => {
+            (IBig::from(*word) - (IBig::from(negative.bits()?) << 64)).into()
+        }
+        ("low_word", [IntInf(a)]) => Bits(&**a & u64::MAX),
+        ("fits_word", [IntInf(a)]) => i64::try_from(&**a).is_ok().into(),
+        ("bit_length", [IntInf(a)]) => Bits((&**a).unsigned_abs().bit_len() as u64),
+        ("format", [IntInf(a), Bits(radix @ 2..=36)]) => {
+            a.in_radix(*radix as u32).to_string().to_uppercase().replace('-', "~").as_bytes().into()
+        }
+        _ => return fault(format!("the interpreter cannot call `{symbol}` on these arguments")),
+    })
+}
