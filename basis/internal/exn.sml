@@ -10,7 +10,9 @@ struct
 
     fun message e =
       let
-        fun ask [] = (case e of Fail text => WeftVector.append ("Fail: ", text) | _ => name e)
+        fun standard (Fail text) = WeftVector.append ("Fail: ", text)
+          | standard _ = case WeftError.message message e of SOME text => text | NONE => name e
+        fun ask [] = standard e
           | ask (messager :: rest) = case messager e of SOME text => text | NONE => ask rest
       in
         ask (!messagers)

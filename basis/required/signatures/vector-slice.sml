@@ -13,8 +13,8 @@ sig
   val getItem : 'a slice -> ('a * 'a slice) option
   val appi : (int * 'a -> unit) -> 'a slice -> unit
   val app : ('a -> unit) -> 'a slice -> unit
-  val mapi : (int * 'a -> 'b) -> 'a slice -> 'b Vector.vector
-  val map : ('a -> 'b) -> 'a slice -> 'b Vector.vector
+  val mapi : (int * 'a -> 'b) -> 'a slice -> 'b vector
+  val map : ('a -> 'b) -> 'a slice -> 'b vector
   val foldli : (int * 'a * 'b -> 'b) -> 'b -> 'a slice -> 'b
   val foldri : (int * 'a * 'b -> 'b) -> 'b -> 'a slice -> 'b
   val foldl : ('a * 'b -> 'b) -> 'b -> 'a slice -> 'b

@@ -1,0 +1,4 @@
+structure WeftTraversal =
+struct
+  datatype traversal = RowMajor | ColMajor
+end

@@ -1,0 +1,1 @@
+structure Math = WeftMathFn (type t = real)

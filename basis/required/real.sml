@@ -1,0 +1,1 @@
+structure Real = WeftRealFn (type t = real)
