@@ -1,0 +1,316 @@
+//! The slow paths of `IntInf`. Every function takes small integers too. See [`Header::BIG_INT`].
+
+use super::{limbs, new_string};
+use crate::heap::allocate_sequence;
+use dashu_int::ops::{DivRem, Gcd};
+use dashu_int::{IBig, Sign, UBig};
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::slice;
+use weft_abi::{Header, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
+
+/// With an operand up to this many words, the schoolbook product beats dashu's and its copies.
+const SCHOOLBOOK_WORDS: usize = 24;
+
+/// An `IntInf` as compiled code holds it. One that points to an object is valid until the next
+/// allocation; this module makes no other kind.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Int(usize);
+
+/// A view of an [`Int`] as a sign and a magnitude.
+struct Parts {
+    negative: bool,
+    small: u64,
+    big: Option<*const [u64]>,
+}
+
+impl Int {
+    fn parts(self) -> Parts {
+        if self.0 & 1 == 1 {
+            let value = self.0 as i64 >> 1;
+            return Parts { negative: value < 0, small: value.unsigned_abs(), big: None };
+        }
+        // SAFETY: an even `Int` is the address of a `BIG_INT`, which has a length and a sign word.
+        unsafe {
+            let length = *((self.0 + SEQUENCE_LENGTH) as *const usize);
+            let sign = (self.0 + SEQUENCE_DATA) as *const u64;
+            let words = std::ptr::slice_from_raw_parts(sign.add(1), length - 1);
+            Parts { negative: *sign != 0, small: 0, big: Some(words) }
+        }
+    }
+
+    /// May collect, so `words` must not lie in the heap. They may have leading zeros.
+    fn new(negative: bool, words: &[u64]) -> Self {
+        let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
+        match *words {
+            [] => Self(1),
+            [word] if word < (1 << 62) + u64::from(negative) => {
+                let value = if negative { word.wrapping_neg() } else { word };
+                Self((value << 1 | 1) as usize)
+            }
+            _ => {
+                let object = allocate_sequence(Header::BIG_INT, 1 + words.len());
+                // SAFETY: the fresh object has room for the sign and the words.
+                unsafe {
+                    let sign = object.add(SEQUENCE_DATA / WORD);
+                    sign.write(negative.into());
+                    sign.add(1).copy_from_nonoverlapping(words.as_ptr(), words.len());
+                }
+                Self(object as usize)
+            }
+        }
+    }
+
+    /// The integer whose `length` words `fill` writes. The operands are last read inside `fill`.
+    fn build(negative: bool, length: usize, fill: impl FnOnce(&mut [u64])) -> Self {
+        const ON_STACK: usize = 8;
+        const KEPT: usize = 1 << 16;
+        thread_local!(static SCRATCH: Cell<Vec<u64>> = const { Cell::new(Vec::new()) });
+
+        let mut stack = [0; ON_STACK];
+        if length <= ON_STACK {
+            fill(&mut stack[..length]);
+            return Self::new(negative, &stack[..length]);
+        }
+        let mut scratch = SCRATCH.take();
+        if scratch.len() < length {
+            scratch.resize(length, 0);
+        }
+        fill(&mut scratch[..length]);
+        let result = Self::new(negative, &scratch[..length]);
+        if length <= KEPT {
+            SCRATCH.set(scratch);
+        }
+        result
+    }
+
+    fn to_dashu(self) -> IBig {
+        let parts = self.parts();
+        IBig::from_parts(
+            if parts.negative { Sign::Negative } else { Sign::Positive },
+            parts.magnitude(),
+        )
+    }
+
+    fn from_dashu(value: IBig) -> Self {
+        let (sign, words) = value.as_sign_words();
+        Self::new(sign == Sign::Negative, words)
+    }
+}
+
+impl Parts {
+    /// With no leading zeros.
+    fn words(&self) -> &[u64] {
+        match self.big {
+            // SAFETY: no function here reads an operand after it has allocated.
+            Some(words) => unsafe { &*words },
+            None => &slice::from_ref(&self.small)[..usize::from(self.small != 0)],
+        }
+    }
+
+    fn magnitude(&self) -> UBig {
+        UBig::from_words(self.words())
+    }
+}
+
+/// Orders two magnitudes by length, the longer first.
+fn by_length<'a>(a: &'a [u64], b: &'a [u64]) -> (&'a [u64], &'a [u64]) {
+    if a.len() < b.len() { (b, a) } else { (a, b) }
+}
+
+fn sum(a: Parts, b: Parts) -> Int {
+    if a.negative == b.negative {
+        let (long, short) = by_length(a.words(), b.words());
+        return Int::build(a.negative, long.len() + 1, |out| limbs::add(out, long, short));
+    }
+    let (large, small) = if limbs::compare(a.words(), b.words()).is_lt() { (b, a) } else { (a, b) };
+    Int::build(large.negative, large.words().len(), |out| {
+        limbs::subtract(out, large.words(), small.words())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_add(a: Int, b: Int) -> Int {
+    sum(a.parts(), b.parts())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_sub(a: Int, b: Int) -> Int {
+    let b = b.parts();
+    sum(a.parts(), Parts { negative: !b.negative, ..b })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_mul(a: Int, b: Int) -> Int {
+    let is_square = a.0 == b.0;
+    let (a, b) = (a.parts(), b.parts());
+    let negative = a.negative != b.negative;
+    let (long, short) = by_length(a.words(), b.words());
+    match short.len() {
+        0 => Int::new(false, &[]),
+        1..=SCHOOLBOOK_WORDS => {
+            Int::build(negative, long.len() + short.len(), |out| limbs::multiply(out, long, short))
+        }
+        _ if is_square => Int::new(false, a.magnitude().sqr().as_words()),
+        _ => Int::new(negative, (a.magnitude() * b.magnitude()).as_words()),
+    }
+}
+
+/// Rounds towards zero or, if `floor` is set, down. `b` is not zero.
+fn quotient(a: Parts, b: Parts, floor: bool) -> Int {
+    let negative = a.negative != b.negative;
+    let away_from_zero = floor && negative;
+    if let [divisor] = *b.words() {
+        let length = a.words().len();
+        return Int::build(negative, length, |out| {
+            let remainder =
+                limbs::divide_by_word(a.words(), divisor, |index, word| out[index] = word);
+            if away_from_zero && remainder != 0 {
+                limbs::increment(out);
+            }
+        });
+    }
+    let (quotient, remainder) = a.magnitude().div_rem(b.magnitude());
+    Int::new(negative, (quotient + u8::from(away_from_zero && !remainder.is_zero())).as_words())
+}
+
+/// What [`quotient`] leaves over.
+fn remainder(a: Parts, b: Parts, floor: bool) -> Int {
+    let remainder = match *b.words() {
+        [divisor] => UBig::from(limbs::divide_by_word(a.words(), divisor, |_, _| ())),
+        _ => a.magnitude() % b.magnitude(),
+    };
+    if floor && a.negative != b.negative && !remainder.is_zero() {
+        Int::new(b.negative, (b.magnitude() - remainder).as_words())
+    } else {
+        Int::new(a.negative, remainder.as_words())
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_quot(a: Int, b: Int) -> Int {
+    quotient(a.parts(), b.parts(), false)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_div(a: Int, b: Int) -> Int {
+    quotient(a.parts(), b.parts(), true)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_rem(a: Int, b: Int) -> Int {
+    remainder(a.parts(), b.parts(), false)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_mod(a: Int, b: Int) -> Int {
+    remainder(a.parts(), b.parts(), true)
+}
+
+/// -1, 0 or 1.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_compare(a: Int, b: Int) -> i64 {
+    let (a, b) = (a.parts(), b.parts());
+    let order = match (a.negative, b.negative) {
+        (false, false) => limbs::compare(a.words(), b.words()),
+        (true, true) => limbs::compare(b.words(), a.words()),
+        (true, false) => Ordering::Less,
+        (false, true) => Ordering::Greater,
+    };
+    order as i64
+}
+
+/// The integer whose two's complement is `bits` with ones above them if it is `negative`.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_from_word(bits: u64, negative: i32) -> Int {
+    Int::new(negative != 0, &[if negative != 0 { bits.wrapping_neg() } else { bits }])
+}
+
+/// The low 64 bits of the two's complement.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_low_word(n: Int) -> u64 {
+    let n = n.parts();
+    let low = n.words().first().copied().unwrap_or(0);
+    if n.negative { low.wrapping_neg() } else { low }
+}
+
+/// Whether `n` fits in an `i64`.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_fits_word(n: Int) -> i32 {
+    let n = n.parts();
+    match *n.words() {
+        [] => 1,
+        [word] => (word < (1 << 63) + u64::from(n.negative)).into(),
+        _ => 0,
+    }
+}
+
+/// Of the magnitude.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_bit_length(n: Int) -> usize {
+    let n = n.parts();
+    n.words().last().map_or(0, |top| n.words().len() * 64 - top.leading_zeros() as usize)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_and(a: Int, b: Int) -> Int {
+    Int::from_dashu(a.to_dashu() & b.to_dashu())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_or(a: Int, b: Int) -> Int {
+    Int::from_dashu(a.to_dashu() | b.to_dashu())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_xor(a: Int, b: Int) -> Int {
+    Int::from_dashu(a.to_dashu() ^ b.to_dashu())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_shift_left(n: Int, amount: usize) -> Int {
+    Int::from_dashu(n.to_dashu() << amount)
+}
+
+/// Rounds down.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_shift_right(n: Int, amount: usize) -> Int {
+    Int::from_dashu(n.to_dashu() >> amount.min(weft_int_bit_length(n)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_pow(base: Int, exponent: usize) -> Int {
+    Int::from_dashu(base.to_dashu().pow(exponent))
+}
+
+/// Never negative, and 0 only for two zeros.
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_gcd(a: Int, b: Int) -> Int {
+    let (a, b) = (a.parts().magnitude(), b.parts().magnitude());
+    let divisor = if a.is_zero() { b } else { a.gcd(b) };
+    Int::new(false, divisor.as_words())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn weft_int_format(n: Int, radix: u64) -> *mut u64 {
+    let n = n.parts();
+    let sign = if n.negative { "~" } else { "" };
+    // The alternate form has capital letters.
+    new_string(format!("{sign}{:#}", n.magnitude().in_radix(radix as _)).as_bytes())
+}
+
+/// `digits` are all digits of the radix, and there is at least one.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn weft_int_parse(
+    digits: *const u8,
+    length: usize,
+    radix: u64,
+    negative: i32,
+) -> Int {
+    // SAFETY: the range is a live string of ASCII digits.
+    let digits = unsafe { str::from_utf8_unchecked(slice::from_raw_parts(digits, length)) };
+    let magnitude =
+        UBig::from_str_radix(digits, radix as u32).expect("the Basis has checked the digits");
+    Int::new(negative != 0, magnitude.as_words())
+}
