@@ -6,7 +6,7 @@ struct
 
   (* The value of a C constant on the target. *)
   fun constant (name : string) =
-    (_import "weft_sys_constant" pure : string * int64 -> int64;) (name, WeftRaw.length name)
+    (_import "weft_sys_constant" pure : string * int64 -> int64;) (name, WeftVector.length name)
 
   fun withMemory (size : int64) (use : word64 -> 'a) : 'a =
     let
@@ -28,11 +28,16 @@ struct
     (_import "weft_sys_load" : 'e array * int64 * word64 * int64 -> unit;) (to, start, from, count)
 
   fun loadVector (from, count) =
-    let val to = WeftRaw.alloc count in loadArray (to, 0, from, count); WeftRaw.freeze to end
+    let val to = WeftArray.alloc count in loadArray (to, 0, from, count); WeftArray.freeze to end
 
   fun loadString (from : word64) : string = loadVector (from, (_import "strlen" : word64 -> int64;) from)
 
+  fun loadNumber (from, index) = (_prim "peek" : word64 -> int64;) (from + 0w8 * WeftRaw.toWord index)
+
+  fun storeNumbers (_, []) = ()
+    | storeNumbers (to, n :: rest) = ((_prim "poke" : word64 * int64 -> unit;) (to, n); storeNumbers (to + 0w8, rest))
+
   fun withBytes bytes use =
-    let val size = WeftRaw.length bytes
+    let val size = WeftVector.length bytes
     in withMemory size (fn memory => (storeVector (memory, bytes, 0, size); use (memory, size))) end
 end

@@ -5,12 +5,12 @@ functor WeftDescriptorIO
    val arrayBase : PrimIO.array_slice -> PrimIO.array * int * int) =
 struct
   fun vectorRange slice : PrimIO.elem vector * int64 * int64 =
-    let val (v, start, count) = vectorBase slice in (WeftRaw.cast v, WeftRaw.fromInt start, WeftRaw.fromInt count) end
+    let val (v, start, count) = vectorBase slice in (WeftRaw.cast v, WeftIndex.fromInt start, WeftIndex.fromInt count) end
 
   fun arrayRange slice : PrimIO.elem array * int64 * int64 =
-    let val (a, start, count) = arrayBase slice in (WeftRaw.cast a, WeftRaw.fromInt start, WeftRaw.fromInt count) end
+    let val (a, start, count) = arrayBase slice in (WeftRaw.cast a, WeftIndex.fromInt start, WeftIndex.fromInt count) end
 
-  fun readVec target n : PrimIO.vector = WeftRaw.cast (WeftFile.readVector target (WeftRaw.fromInt n) : PrimIO.elem vector)
+  fun readVec target n : PrimIO.vector = WeftRaw.cast (WeftFile.readVector target (WeftIndex.fromInt n) : PrimIO.elem vector)
   fun readArr target slice = WeftRaw.toInt (WeftFile.readArray target (arrayRange slice))
   fun writeVec target slice = WeftRaw.toInt (WeftFile.write WeftC.storeVector target (vectorRange slice))
   fun writeArr target slice = WeftRaw.toInt (WeftFile.write WeftC.storeArray target (arrayRange slice))

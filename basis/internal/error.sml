@@ -4,17 +4,22 @@ struct
   datatype syserror = Errno of int64
   exception SysErr of string * syserror option
 
-  fun describe (detail : int64) (Errno code) =
+  fun describe wantsMessage (Errno code) =
     WeftC.withMemory 128 (fn text =>
-      WeftC.loadVector (text, (_import "weft_sys_describe_error" : int64 * int64 * word64 * int64 -> int64;)
-                                (code, detail, text, 128))) : string
+      WeftC.loadVector (text, (_import "weft_sys_describe_error" : int64 * bool * word64 * int64 -> int64;)
+                                (code, wantsMessage, text, 128))) : string
 
-  fun errorName error = describe 0 error
-  fun errorMsg error = describe 1 error
+  fun errorName error = describe false error
+  fun errorMsg error = describe true error
   fun fail error = raise SysErr (errorMsg error, SOME error)
   fun failWith name = fail (Errno (WeftC.constant name))
   fun check (result : int64) = if result < 0 then fail (Errno (~ result)) else result
   fun require result = (check result; ())
+
+  (* Linux's error codes are below 4096. *)
+  fun syserror name =
+    let fun search code = if code = 4096 then NONE else if errorName (Errno code) = name then SOME (Errno code) else search (code + 1)
+    in search 0 end
 
   (* The part of exnMessage for the exceptions of input and output. *)
   fun message (inner : exn -> string) exn =

@@ -32,7 +32,7 @@ struct
         else data := WeftIn.dataOf next;
         chunk := next;
         offset := at;
-        limit := (if !WeftLock.needed then 0 else WeftRaw.length (!data));
+        limit := (if !WeftLock.needed then 0 else WeftVector.length (!data));
         result
       end)
 
@@ -49,21 +49,26 @@ struct
 
   fun input1 (cell as {data, offset, limit, ...} : cell) =
     let val at = !offset
-    in if at < !limit then (offset := WeftRaw.plus (at, 1); SOME (WeftRaw.sub (!data, at))) else Imperative.input1 cell end
+    in if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at))) else Imperative.input1 cell end
 
   fun lookahead (cell as {data, offset, limit, ...} : cell) =
-    if !offset < !limit then SOME (WeftRaw.sub (!data, !offset)) else Imperative.lookahead cell
+    if !offset < !limit then SOME (WeftVector.sub (!data, !offset)) else Imperative.lookahead cell
 
   fun endOfStream (cell as {offset, limit, ...} : cell) = !offset >= !limit andalso Imperative.endOfStream cell
 
   fun take ({data, offset, ...} : cell, count) : PrimIO.vector =
-    let val at = !offset in offset := at + count; WeftRaw.cast (WeftRaw.extract (!data, at, count)) end
+    let val at = !offset in offset := at + count; WeftRaw.cast (WeftVector.extract (!data, at, count)) end
 
   fun inputN (cell as {offset, limit, ...} : cell, n) =
-    if n > 0 andalso WeftRaw.fromInt n <= !limit - !offset then take (cell, WeftRaw.fromInt n) else Imperative.inputN (cell, n)
+    if n > 0 andalso WeftIndex.fromInt n <= !limit - !offset then take (cell, WeftIndex.fromInt n) else Imperative.inputN (cell, n)
 
   fun descriptorIn (fd, name) = mkInstream (StreamIO.onReader (Descriptor.reader (fd, name)))
   fun descriptorOut (fd, name) = mkOutstream (StreamIO.onDescriptor (fd, name))
+
+  fun inDescriptor (cell : cell) =
+    let val WeftIn.Chunk {source = {device = {reader = PrimIO.RD {ioDesc, ...}, ...}, ...}, ...} = !(#chunk cell) in ioDesc end
+
+  fun outDescriptor (out : outstream) = let val PrimIO.WR {ioDesc, ...} = StreamIO.writerOf (!out) in ioDesc end
   fun openIn path = descriptorIn (WeftFile.openIn path, path)
   fun openOut path = descriptorOut (WeftFile.openOut path, path)
   fun openAppend path = descriptorOut (WeftFile.openAppend path, path)

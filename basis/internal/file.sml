@@ -7,15 +7,19 @@ struct
 
   (* A NUL inside would silently name something else. *)
   fun cString (text : string) =
-    let fun clean i = i < 0 orelse WeftRaw.sub (text, i) <> #"\000" andalso clean (i - 1)
-    in if clean (WeftRaw.length text - 1) then text ^ "\000" else WeftError.failWith "EINVAL" end
+    let fun clean i = i < 0 orelse WeftVector.sub (text, i) <> #"\000" andalso clean (i - 1)
+    in if clean (WeftVector.length text - 1) then text ^ "\000" else WeftError.failWith "EINVAL" end
+
+  fun withCString text use = WeftC.withBytes (cString text) (fn (memory, _) => use memory)
+
+  val readableAndWritable : int64 = 438
 
   fun openPath (path, flags, permissions) =
-    WeftC.withBytes (cString path) (fn (memory, _) => check (WeftC.wait (fn () =>
+    withCString path (fn memory => check (WeftC.wait (fn () =>
       (_import "weft_sys_open" blocking : word64 * int64 * int64 -> int64;) (memory, flags, permissions))))
 
   fun openStream (function, path, flags) =
-    openPath (path, flags, 438 (* rw-rw-rw- *))
+    openPath (path, flags, readableAndWritable)
     handle cause => raise IO.Io {name = path, function = function, cause = cause}
 
   fun openIn path = openStream ("openIn", path, WeftC.constant "O_RDONLY")
@@ -77,10 +81,10 @@ struct
       else if expected <= piece then readPiece (fd, patient, WeftRaw.min (count, piece)) WeftC.loadVector
       else
         let
-          val to = WeftRaw.alloc expected
+          val to = WeftArray.alloc expected
           val got = readArray (fd, patient) (to, 0, expected)
         in
-          WeftRaw.extract (WeftRaw.freeze to, 0, got)
+          WeftVector.extract (WeftArray.freeze to, 0, got)
         end
     end
 

@@ -16,7 +16,7 @@ struct
      at `least` iterations, double while nobody steals, and stay a small share of what is left. *)
   fun fold {least : int64, lo : int64, hi : int64} zero step combine =
     let
-      fun strip (i, stop : int64, acc) = if i < stop then strip (WeftRaw.plus (i, 1), stop, step (i, acc)) else acc
+      fun strip (i, stop : int64, acc) = if i < stop then strip (WeftIndex.+ (i, 1), stop, step (i, acc)) else acc
       fun run (i, stop, size, acc) =
         if stop - i <= least orelse workers = 1 then strip (i, stop, acc)
         else

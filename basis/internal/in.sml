@@ -21,8 +21,8 @@ struct
            , source = {device = device, state = ref Active, lock = WeftLock.new ()} }, 0)
 
   fun dataOf (Chunk {data, ...}) = data
-  fun left (chunk, offset) = WeftRaw.length (dataOf chunk) - offset
-  fun past chunk = (chunk, WeftRaw.length (dataOf chunk))
+  fun left (chunk, offset) = WeftVector.length (dataOf chunk) - offset
+  fun past chunk = (chunk, WeftVector.length (dataOf chunk))
 
   fun guarded (Chunk {source = {device, lock, ...}, ...}, function) action =
     WeftLock.holding lock action
@@ -32,7 +32,7 @@ struct
   fun extend (chunk as Chunk {next, source as {device, state, ...}, ...}, function, fetch) =
     let
       fun link (start, data) =
-        (if WeftRaw.length data = 0 then End else More) (Chunk {data = data, start = start, next = ref Unread, source = source})
+        (if WeftVector.length data = 0 then End else More) (Chunk {data = data, start = start, next = ref Unread, source = source})
       fun fill () =
         case (!next, !state) of
           (Unread, Active) =>
@@ -48,7 +48,7 @@ struct
     extend (chunk, function, fn device : ('e, 'pos, 'reader) device => SOME (#read device wanted))
 
   fun input (chunk, offset) =
-    if left (chunk, offset) > 0 then (WeftRaw.extract (dataOf chunk, offset, left (chunk, offset)), past chunk)
+    if left (chunk, offset) > 0 then (WeftVector.extract (dataOf chunk, offset, left (chunk, offset)), past chunk)
     else
       case following (chunk, "input", 0) of
         Unread => (WeftRaw.empty (), past chunk)
@@ -57,11 +57,11 @@ struct
 
   fun input1Slowly chunk =
     case following (chunk, "input1", 0) of
-      More next => SOME (WeftRaw.sub (dataOf next, 0), (next, 1 : int64))
+      More next => SOME (WeftVector.sub (dataOf next, 0), (next, 1 : int64))
     | _ => NONE
 
   fun input1 (chunk as Chunk {data, ...}, offset) =
-    if offset < WeftRaw.length data then SOME (WeftRaw.sub (data, offset), (chunk, WeftRaw.plus (offset, 1)))
+    if offset < WeftVector.length data then SOME (WeftVector.sub (data, offset), (chunk, WeftIndex.+ (offset, 1)))
     else input1Slowly chunk
 
   fun endOfStream (chunk, offset) =
@@ -69,21 +69,21 @@ struct
 
   (* The next `count` elements, which have all been read. *)
   fun gather ((chunk as Chunk {data, next, ...}, offset), count) =
-    if count <= left (chunk, offset) then WeftRaw.extract (data, offset, count)
+    if count <= left (chunk, offset) then WeftVector.extract (data, offset, count)
     else
       case (left (chunk, offset), !next) of
         (0, More next) => gather ((next, 0), count)
       | _ =>
           let
-            val to = WeftRaw.alloc (WeftRaw.fromInt (WeftRaw.toInt count) handle Overflow => raise Size)
+            val to = WeftArray.alloc (WeftIndex.checkLength count)
             fun fill (chunk as Chunk {data, next, ...}, offset, at) =
               let val part = WeftRaw.min (count - at, left (chunk, offset))
               in
-                WeftRaw.copy (to, at, data, offset, part);
+                WeftArray.copyVector (to, at, data, offset, part);
                 case !next of More next => if at + part < count then fill (next, 0, at + part) else () | _ => ()
               end
           in
-            fill (chunk, offset, 0); WeftRaw.freeze to
+            fill (chunk, offset, 0); WeftArray.freeze to
           end
 
   (* Reads up to the place that `stop` finds, or through the next end of stream. `stop` takes a chunk's data,
@@ -109,7 +109,7 @@ struct
     end
 
   fun inputN (stream, n : int64) =
-    let fun stop (data, offset, count) = if n - count <= WeftRaw.length data - offset then offset + (n - count) else ~1
+    let fun stop (data, offset, count) = if n - count <= WeftVector.length data - offset then offset + (n - count) else ~1
     in if n < 0 then raise Size else inputUntil (stream, "inputN", stop, fn _ => 0) end
 
   fun inputAll (stream as (Chunk {source = {device, ...}, ...}, _)) =

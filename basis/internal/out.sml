@@ -32,20 +32,20 @@ struct
         if !done < !used then (done := !done + #write sink (!buffer, !done, !used - !done); loop ())
         else used := 0
       fun keepRest () =
-        (used := !used - !done; WeftRaw.move (!buffer, 0, !buffer, !done, !used); state := Failed; room := 0)
+        (used := !used - !done; WeftArray.copy (!buffer, 0, !buffer, !done, !used); state := Failed; room := 0)
     in
       loop () handle e => (keepRest (); raise e)
     end
 
   fun prepare (out as {buffer, room, mode, state, sink, ...} : 'e t) =
     ( if isActive out then state := Active else raise IO.ClosedStream
-    ; if WeftRaw.capacity (!buffer) = 0 then buffer := WeftRaw.alloc (#size sink) else ()
+    ; if WeftArray.length (!buffer) = 0 then buffer := WeftArray.alloc (#size sink) else ()
     ; room := (if !mode = IO.BLOCK_BUF andalso not (!WeftLock.needed) then #size sink else 0) )
 
   fun append (out as {buffer, used, sink, ...} : 'e t, from, start, count) =
     let val part = WeftRaw.min (count, #size sink - !used)
     in
-      WeftRaw.copy (!buffer, !used, from, start, part);
+      WeftArray.copyVector (!buffer, !used, from, start, part);
       used := !used + part;
       if part < count then (drain out; append (out, from, start + part, count - part)) else ()
     end
@@ -58,7 +58,7 @@ struct
 
   fun outputSlowly (out : 'e t, from, start, count) =
     let
-      fun hasLineEnd i = i >= start andalso (#endsLine (#sink out) (WeftRaw.sub (from, i)) orelse hasLineEnd (i - 1))
+      fun hasLineEnd i = i >= start andalso (#endsLine (#sink out) (WeftVector.sub (from, i)) orelse hasLineEnd (i - 1))
     in
       guarded (out, "output") (fn () =>
         (prepare out; append (out, from, start, count); settle (out, fn () => hasLineEnd (start + count - 1))))
@@ -67,39 +67,42 @@ struct
   fun outputPart (out as {buffer, used, room, ...} : 'e t, from, start, count) =
     let
       val at = !used
-      val next = WeftRaw.plus (at, count)
+      val next = WeftIndex.+ (at, count)
     in
-      if next < !room then (WeftRaw.copy (!buffer, at, from, start, count); used := next)
+      if next < !room then (WeftArray.copyVector (!buffer, at, from, start, count); used := next)
       else outputSlowly (out, from, start, count)
     end
 
-  fun output (out, from) = outputPart (out, from, 0, WeftRaw.length from)
+  fun output (out, from) = outputPart (out, from, 0, WeftVector.length from)
 
   fun output1Slowly (out as {buffer, used, sink, ...} : 'e t, x) =
     guarded (out, "output1") (fn () =>
       ( prepare out
       ; if !used = #size sink then drain out else ()
-      ; WeftRaw.set (!buffer, !used, x)
+      ; WeftArray.update (!buffer, !used, x)
       ; used := !used + 1
       ; settle (out, fn () => #endsLine sink x) ))
 
   fun output1 (out as {buffer, used, room, ...} : 'e t, x) =
     let val at = !used
-    in if at < !room then (WeftRaw.set (!buffer, at, x); used := WeftRaw.plus (at, 1)) else output1Slowly (out, x) end
+    in if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1)) else output1Slowly (out, x) end
 
   fun flush out = guarded (out, "flushOut") (fn () => drain out)
 
   fun stop (out as {buffer, room, state, ...} : 'e t, final) =
-    (drain out; room := 0; buffer := WeftRaw.alloc 0; state := final)
+    (drain out; room := 0; buffer := WeftArray.alloc 0; state := final)
 
   fun close (out : 'e t) =
     guarded (out, "closeOut") (fn () =>
       if !(#state out) = Closed then () else (stop (out, Closed); #close (#sink out) ()))
 
+  (* Closes a stream whose reader has gone, without what is left in its buffer. *)
+  fun abandon (out : 'e t) = (WeftLock.holding (#lock out) (fn () => #used out := 0); close out)
+
   fun new (sink : 'e sink, mode) : 'e t =
     let
       val out =
-        { buffer = ref (WeftRaw.alloc 0), used = ref 0, room = ref 0
+        { buffer = ref (WeftArray.alloc 0), used = ref 0, room = ref 0
         , mode = ref mode, state = ref Active, lock = WeftLock.new (), sink = sink }
       (* The system closes descriptors. *)
       fun finish () =

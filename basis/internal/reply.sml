@@ -13,6 +13,8 @@ struct
       before (_import "weft_sys_reply_free" : int64 -> unit;) reply
     end
 
+  fun await call = strings (WeftC.wait call)
+  fun byName name call = WeftFile.withCString name (fn text => await (fn () => call text))
   fun optional result = case strings result of [] => NONE | first :: _ => SOME first
   fun string result = valOf (optional result)
 

@@ -25,14 +25,14 @@ struct
   (* `usable` has the operations of `reader`, and perhaps more. *)
   fun instreamOn (reader, PrimIO.RD usable, data) : instream =
     let
-      val chunkSize = WeftRaw.max (1, WeftRaw.fromInt (#chunkSize usable))
+      val chunkSize = WeftRaw.max (1, WeftIndex.fromInt (#chunkSize usable))
       fun read wanted =
         unpack (supported (#readVec usable, IO.BlockingNotSupported) (WeftRaw.toInt (WeftRaw.max (wanted, chunkSize))))
       fun attempt () = Option.map unpack (supported (#readVecNB usable, IO.NonblockingNotSupported) (WeftRaw.toInt chunkSize))
     in
       WeftIn.new
         ({ name = #name usable, reader = reader, read = read, attempt = attempt, close = #close usable
-         , available = fn () => case #avail usable () of SOME n => WeftRaw.fromInt n | NONE => 0
+         , available = fn () => case #avail usable () of SOME n => WeftIndex.fromInt n | NONE => 0
          , position = fn () => case (#getPos usable, #setPos usable) of (SOME get, SOME _) => SOME (get ()) | _ => NONE },
          data)
     end
@@ -43,9 +43,9 @@ struct
   fun packed (data, rest : instream) = (pack data, rest)
   fun input stream = packed (WeftIn.input stream)
   fun input1 (stream : instream) = WeftIn.input1 stream
-  fun inputN (stream, n) = packed (WeftIn.inputN (stream, WeftRaw.fromInt n))
+  fun inputN (stream, n) = packed (WeftIn.inputN (stream, WeftIndex.fromInt n))
   fun inputAll stream = packed (WeftIn.inputAll stream)
-  fun canInput (stream : instream, n) = Option.map WeftRaw.toInt (WeftIn.canInput (stream, WeftRaw.fromInt n))
+  fun canInput (stream : instream, n) = Option.map WeftRaw.toInt (WeftIn.canInput (stream, WeftIndex.fromInt n))
   fun closeIn (stream : instream) = WeftIn.close stream
   fun endOfStream (stream : instream) = WeftIn.endOfStream stream
   fun getReader (stream : instream) = let val (reader, data) = WeftIn.getReader stream in (reader, pack data) end
@@ -65,10 +65,10 @@ struct
     let
       val PrimIO.WR {name, chunkSize, writeArr, close, ...} = PrimIO.augmentWriter writer
       fun write (from, start, count) =
-        WeftRaw.fromInt (supported (writeArr, IO.BlockingNotSupported) (arraySlice (from, WeftRaw.toInt start, WeftRaw.toInt count)))
+        WeftIndex.fromInt (supported (writeArr, IO.BlockingNotSupported) (arraySlice (from, WeftRaw.toInt start, WeftRaw.toInt count)))
     in
       WeftOut.new
-        ({ name = name, origin = WeftOut.Writer (Writer writer), size = WeftRaw.max (1, WeftRaw.fromInt chunkSize)
+        ({ name = name, origin = WeftOut.Writer (Writer writer), size = WeftRaw.max (1, WeftIndex.fromInt chunkSize)
          , endsLine = endsLine, write = write, close = close }, mode)
     end
 

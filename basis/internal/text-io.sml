@@ -16,10 +16,10 @@ struct
   fun nextLine (stream : StreamIO.instream) =
     let
       val (line, rest) =
-        WeftIn.inputUntil (stream, "inputLine", fn (data, start, _) => lineEnd (data, start, WeftRaw.length data), fn _ => 0)
-      val count = WeftRaw.length line
+        WeftIn.inputUntil (stream, "inputLine", fn (data, start, _) => lineEnd (data, start, WeftVector.length data), fn _ => 0)
+      val count = WeftVector.length line
     in
-      (if count = 0 then NONE else if WeftRaw.sub (line, count - 1) = #"\n" then SOME line else SOME (line ^ "\n"), rest)
+      (if count = 0 then NONE else if WeftVector.sub (line, count - 1) = #"\n" then SOME line else SOME (line ^ "\n"), rest)
     end
 
   structure StreamIO =
@@ -30,7 +30,7 @@ struct
 
     fun outputSubstr (out : outstream, part) =
       let val (text, start, count) = CharVectorSlice.base part
-      in WeftOut.outputPart (out, text, WeftRaw.fromInt start, WeftRaw.fromInt count) end
+      in WeftOut.outputPart (out, text, WeftIndex.fromInt start, WeftIndex.fromInt count) end
   end
 
   fun inputLine (cell as {data, offset, limit, ...} : cell) =

@@ -2,10 +2,10 @@
 structure WeftUsage =
 struct
   fun usage who =
-    let val times : int64 array = WeftRaw.alloc 2
+    let val times : int64 array = WeftArray.alloc 2
     in
-      (_import "weft_sys_usage" : int64 * int64 array -> unit;) (WeftC.constant who, times);
-      {user = WeftRaw.get (times, 0), system = WeftRaw.get (times, 1)}
+      (_import "weft_sys_usage" : int64 * int64 array -> int64;) (WeftC.constant who, times);
+      {user = WeftArray.sub (times, 0), system = WeftArray.sub (times, 1)}
     end
 
   fun self () = usage "RUSAGE_SELF"

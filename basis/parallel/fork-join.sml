@@ -1,8 +1,8 @@
 structure ForkJoin =
 struct
   local
-    fun index i = (_prim "convert" : int64 -> int;) i
-    fun range (least, lo, hi) = {least = least, lo = WeftRaw.fromInt lo, hi = WeftRaw.fromInt hi}
+    val index = WeftIndex.toInt
+    fun range (least, lo, hi) = {least = least, lo = WeftIndex.fromInt lo, hi = WeftIndex.fromInt hi}
   in
     val par = WeftFork.par
     val fork = WeftFork.par
@@ -16,13 +16,13 @@ struct
     (* The grain only says how much work is too little to share. *)
     fun parfor grain (lo, hi) body =
       let
-        val grain = WeftRaw.max (1, WeftRaw.fromInt grain)
-        val least = if WeftRaw.fromInt hi - WeftRaw.fromInt lo <= grain then grain else grain div 2 + grain mod 2
+        val grain = WeftRaw.max (1, WeftIndex.fromInt grain)
+        val least = if WeftIndex.fromInt hi - WeftIndex.fromInt lo <= grain then grain else grain div 2 + grain mod 2
       in
         WeftFork.for (range (least, lo, hi)) (fn i => body (index i))
       end
 
-    fun alloc n = if n < 0 orelse n > Array.maxLen then raise Size else WeftRaw.alloc (WeftRaw.fromInt n)
+    fun alloc n = WeftArray.alloc (WeftIndex.checkLength (WeftIndex.fromInt n))
 
     fun numSpawnsSoFar () = WeftRaw.toInt (WeftStatistics.offeredForks ())
     fun numStealsSoFar () = WeftRaw.toInt (WeftStatistics.steals ())

@@ -5,4 +5,4 @@ structure BinPrimIO =
           structure ArraySlice = Word8ArraySlice
           val someElem : word8 = 0w0
           type pos = int64
-          val compare = Position.compare)
+          val compare = WeftIndex.compareIndices)

@@ -18,14 +18,14 @@ functor StreamIO
   WeftStreamIO
     (structure PrimIO = PrimIO
 
-     fun pack v = Vector.tabulate (WeftRaw.toInt (WeftRaw.length v), fn i => WeftRaw.sub (v, WeftRaw.fromInt i))
+     fun pack v = Vector.tabulate (WeftRaw.toInt (WeftVector.length v), fn i => WeftVector.sub (v, WeftIndex.fromInt i))
 
      fun unpack v =
-       let val to = WeftRaw.alloc (WeftRaw.fromInt (Vector.length v))
-       in Vector.appi (fn (i, x) => WeftRaw.set (to, WeftRaw.fromInt i, x)) v; WeftRaw.freeze to end
+       let val to = WeftArray.alloc (WeftIndex.fromInt (Vector.length v))
+       in Vector.appi (fn (i, x) => WeftArray.update (to, WeftIndex.fromInt i, x)) v; WeftArray.freeze to end
 
      fun arraySlice (from, start, count) =
-       ArraySlice.full (Array.tabulate (count, fn i => WeftRaw.get (from, WeftRaw.fromInt (start + i))))
+       ArraySlice.full (Array.tabulate (count, fn i => WeftArray.sub (from, WeftIndex.fromInt (start + i))))
 
      fun endsLine _ = false
 

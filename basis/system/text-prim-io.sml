@@ -5,4 +5,4 @@ structure TextPrimIO =
           structure ArraySlice = CharArraySlice
           val someElem = #"\000"
           type pos = int64
-          fun compare (a : pos, b) = if a < b then LESS else if a = b then EQUAL else GREATER)
+          val compare = WeftIndex.compareIndices)

@@ -74,7 +74,7 @@ struct
   (* At least `width` decimal digits of a natural number, before `later`. *)
   fun digits (n : intinf, width, later) =
     if n = 0 andalso width <= 0 then later
-    else digits (n div 10, width - 1, WeftRaw.sub ("0123456789", narrow (n mod 10)) :: later)
+    else digits (n div 10, width - 1, WeftVector.sub ("0123456789", narrow (n mod 10)) :: later)
 
   fun power 0 : intinf = 1
     | power n = 10 * power (n - 1)
@@ -99,7 +99,7 @@ struct
     let
       fun digit source =
         case getc source of
-          SOME (c, rest) => if #"0" <= c andalso c <= #"9" then SOME (widen (WeftRaw.fromInt (ord c - 48)), rest) else NONE
+          SOME (c, rest) => if #"0" <= c andalso c <= #"9" then SOME (widen (WeftIndex.fromInt (ord c - 48)), rest) else NONE
         | NONE => NONE
       fun whole (n, source) = case digit source of SOME (d, rest) => whole (10 * n + d, rest) | NONE => (n, source)
       fun fraction (n, weight, source) =
