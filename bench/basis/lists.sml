@@ -1,0 +1,15 @@
+fun list n = List.tabulate (n, fn i => i * 7 mod 101)
+val work = 10000000
+val () = measureSizes ("List.tabulate", work) (fn n => n) (length o list)
+val () = measureSizes ("List.map", work) list (List.last o map (fn x => x + 1))
+val () = measureSizes ("List.filter", work) list (length o List.filter (fn x => x > 30))
+val () = measureSizes ("List.partition", work) list (length o #1 o List.partition (fn x => x > 30))
+val () = measureSizes ("List.append", work) list (fn l => List.last (l @ [1]))
+val () = measureSizes ("List.concat", work) list (fn l => length (List.concat [l, l]))
+val () = measureSizes ("List.rev", work) list (hd o rev)
+val () = measureSizes ("List.foldl", work) list (foldl op+ 0)
+val () = measureSizes ("List.foldr", work) list (foldr op+ 0)
+val () = measureSizes ("List.equal", work) (fn n => (list n, list n)) (count o op=)
+val () = measureSizes ("ListPair.zip", work) list (fn l => length (#2 (ListPair.unzip (ListPair.zip (l, l)))))
+val () =
+  measureSizes ("exception", work) list (foldl (fn (x, n) => n + (List.nth ([1], x) handle Subscript => 2)) 0)

@@ -1,0 +1,37 @@
+val numerals = Vector.tabulate (1000, fn i => Int.toString (i * i * 997))
+val decimals = Vector.tabulate (1000, fn i => Real.fmt (StringCvt.FIX NONE) (real i / 0.37))
+fun pick (v, i) = Vector.sub (v, i mod 1000)
+val () = measure ("Int.toString", 3000000) (fn i => size (Int.toString (i * 101)))
+val () = measure ("Int.fromString", 3000000) (fn i => valOf (Int.fromString (pick (numerals, i))))
+val () = measure ("Word.toString", 3000000) (fn i => size (Word.toString (Word.fromInt i)))
+val () = measure ("Real.toString", 200000) (fn i => size (Real.toString (real i / 0.37)))
+val () = measure ("Real.toString.short", 200000) (fn i => size (Real.toString (real i / 4.0)))
+val () = measure ("Real.fmt", 200000) (fn i => size (Real.fmt (StringCvt.FIX (SOME 3)) (real i / 0.37)))
+val () = measure ("Real.fromString", 200000) (fn i => floor (valOf (Real.fromString (pick (decimals, i)))))
+val () = measure ("Real.round", 10000000) (fn i => round (real i / 0.37) + floor (real i * 0.37))
+val () = measure ("Real.toManExp", 3000000) (fn i => #exp (Real.toManExp (real i)))
+val () = measure ("Math", 2000000) (fn i => trunc (100.0 * Math.sin (real i) + Math.pow (real i, 0.3) + Math.ln (real i + 1.0)))
+
+fun low (n : IntInf.int) = Word8.toInt (Word8.fromLargeInt n)
+val () = measure ("IntInf.small", 10000000) (fn i => let val n = IntInf.fromInt i in low ((n * n + 7) mod 1009) end)
+fun measureBig (name, repeats) operation =
+  ListPair.app
+    (fn (digits, repeats) =>
+       let
+         val a = Vector.tabulate (2, fn i => IntInf.pow (7, digits + i))
+         val b = IntInf.pow (3, digits)
+       in
+         measure (name ^ "/" ^ Int.toString digits, repeats) (fn i => operation (Vector.sub (a, i mod 2), b))
+       end)
+    ([60, 2000, 100000], repeats)
+val () = measureBig ("IntInf.add", [2000000, 1000000, 20000]) (low o op+)
+val () = measureBig ("IntInf.sub", [2000000, 1000000, 20000]) (low o op-)
+val () = measureBig ("IntInf.compare", [5000000, 5000000, 5000000]) (count o op<)
+val () = measureBig ("IntInf.mulWord", [2000000, 1000000, 20000]) (fn (a, _) => low (a * 1000003))
+val () = measureBig ("IntInf.divWord", [2000000, 300000, 5000]) (fn (a, _) => low (a div 1000003))
+val () = measureBig ("IntInf.mul", [2000000, 30000, 100]) (low o op* )
+val () = measureBig ("IntInf.div", [1000000, 30000, 100]) (low o op div)
+val () = measureBig ("IntInf.mod", [1000000, 30000, 100]) (low o op mod)
+val () = measureBig ("IntInf.shift", [1000000, 500000, 10000]) (fn (a, _) => low (IntInf.~>> (IntInf.<< (a, 0w70), 0w75)))
+val () = measureBig ("IntInf.andb", [1000000, 500000, 10000]) (low o IntInf.andb)
+val () = measureBig ("IntInf.toString", [300000, 10000, 30]) (size o IntInf.toString o #1)

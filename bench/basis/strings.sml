@@ -1,0 +1,22 @@
+fun text n = CharVector.tabulate (n, fn i => if i mod 6 = 5 then #" " else chr (97 + i * 7 mod 23))
+fun two n = (text n, text n)
+val words = String.tokens Char.isSpace o text
+val work = 20000000
+val () = measureSizes ("String.append", 10 * work) text (fn s => ord (String.sub (s ^ s, 3)))
+val () = measureSizes ("String.concat", work) words (size o concat)
+val () = measureSizes ("String.concatWith", work) words (size o String.concatWith ", ")
+val () = measureSizes ("String.equal", 10 * work) two (count o op=)
+val () = measureSizes ("String.compare", 10 * work) two (fn p => count (String.compare p = EQUAL))
+val () = measureSizes ("String.isPrefix", 5 * work) two (fn (s, t) => count (String.isPrefix s t))
+val () = measureSizes ("String.isSubstring", work) text (count o String.isSubstring "ahoz")
+val () = measureSizes ("String.substring", 10 * work) text (fn s => ord (String.sub (substring (s, 1, size s - 2), 3)))
+val () = measureSizes ("String.explode", work) text (size o implode o explode)
+val () = measureSizes ("String.map", work) text (fn s => ord (String.sub (String.map Char.toUpper s, 3)))
+val () = measureSizes ("String.translate", work) text (size o String.translate (fn #" " => "%20" | c => str c))
+val () = measureSizes ("String.tokens", work) text (length o String.tokens Char.isSpace)
+val () = measureSizes ("String.toString", work div 4) text (size o String.toString)
+val () = measureSizes ("String.fromString", work div 4) text (size o valOf o String.fromString)
+val () = measureSizes ("Substring.fields", work) text (length o Substring.fields Char.isSpace o Substring.full)
+fun sum (s, n) = case Substring.getc s of SOME (c, rest) => sum (rest, n + ord c) | NONE => n
+val () = measureSizes ("Substring.getc", 2 * work) text (fn s => sum (Substring.full s, 0))
+val () = measureSizes ("Char.contains", work div 4) text (CharVector.foldl (fn (c, n) => n + count (Char.contains "aeiou" c)) 0)
