@@ -1,5 +1,57 @@
 //! The library inside every weft executable: heap, collector, scheduler and primitives.
+//!
+//! Compiled code calls the functions in `entry`, and the Basis those in `services`, `prims` and `sys`.
+//! docs/runtime.md describes the design.
 
+mod arch;
+mod entry;
 pub mod heap;
+mod options;
+mod os;
 mod prims;
+mod sched;
+mod services;
+pub mod start;
+mod stats;
 mod sys;
+#[cfg(test)]
+mod tests;
+mod worker;
+
+use std::sync::atomic::AtomicBool;
+
+use weft_abi::Program;
+
+/// Everything that the workers of one program share.
+struct Runtime {
+    config: options::Config,
+    program: &'static Program,
+    heap: heap::Heap,
+    workers: sched::Workers,
+    world: sched::World,
+    gang: sched::Gang,
+    stats: stats::CollectorStats,
+    /// Set once the heap has reached its ceiling. From then on one worker runs, only to end the process.
+    exhausted: AtomicBool,
+}
+
+// SAFETY: `Program` is never written, and the globals that it points to are accessed atomically.
+unsafe impl Sync for Runtime {}
+
+impl Runtime {
+    /// Makes a runtime, and the calling thread its first worker.
+    fn start(options: &options::Options, program: &'static Program) -> &'static worker::Worker {
+        let config = options::Config::new(options, &os::Machine::probe());
+        let runtime = Box::leak(Box::new(Runtime {
+            program,
+            heap: heap::Heap::new(&config, program.forks != 0),
+            workers: sched::Workers::new(config.workers),
+            world: sched::World::default(),
+            gang: sched::Gang::default(),
+            stats: stats::CollectorStats::new(),
+            exhausted: AtomicBool::new(false),
+            config,
+        }));
+        sched::start(runtime)
+    }
+}

@@ -1,0 +1,135 @@
+//! A worker's nursery, and how its size follows the program.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use weft_abi::ALLOCATION_SLACK;
+
+use super::object::Region;
+use crate::Runtime;
+use crate::options::Config;
+use crate::os::{self, HUGE_PAGE, MIB};
+use crate::stats::Counter;
+use crate::worker::Worker;
+
+/// How many fillings of the nursery are judged together.
+const WINDOW: usize = 8;
+/// A nursery doubles when more than one part in this many survives, and halves when less than one in `SHRINK_BELOW` does.
+const GROW_ABOVE: usize = 50;
+const SHRINK_BELOW: usize = 400;
+/// The start of each nursery has small pages, so that a small program stays small.
+const SMALL_PAGED: usize = MIB;
+
+/// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
+pub fn stride(config: &Config) -> usize {
+    (HUGE_PAGE - SMALL_PAGED + config.largest_nursery + 2 * ALLOCATION_SLACK)
+        .next_multiple_of(HUGE_PAGE)
+}
+
+pub fn reserve_all(config: &Config) -> Region {
+    let size = config.workers * stride(config);
+    Region { base: os::reserve_aligned(size), size }
+}
+
+pub struct Nursery {
+    base: usize,
+    size: Counter,
+    /// The largest size since memory was last given back.
+    touched: Counter,
+    /// What has been allocated in this window, and what collecting it has cost, in bytes promoted.
+    window_used: Counter,
+    window_cost: Counter,
+}
+
+impl Nursery {
+    pub fn new(runtime: &Runtime, index: usize) -> Nursery {
+        let stride = stride(&runtime.config);
+        let start = runtime.heap.young.base + index * stride;
+        os::prefer_huge_pages(start + HUGE_PAGE..start + stride);
+        let (size, touched, window_used, window_cost) = Default::default();
+        let nursery = Nursery {
+            base: start + HUGE_PAGE - SMALL_PAGED,
+            size,
+            touched,
+            window_used,
+            window_cost,
+        };
+        nursery.size.set(runtime.config.smallest_nursery);
+        nursery
+    }
+
+    pub fn size(&self) -> usize {
+        self.size.get()
+    }
+
+    pub fn end(&self) -> usize {
+        self.base + self.size()
+    }
+
+    /// Gives back the memory of a nursery that has shrunk a long way. It must be empty.
+    pub fn trim(&self) {
+        let (kept, touched) = (self.base + 2 * self.size(), self.base + self.touched.get());
+        let surplus = kept.next_multiple_of(HUGE_PAGE)..touched.next_multiple_of(HUGE_PAGE);
+        if !surplus.is_empty() {
+            // SAFETY: the range lies in this nursery, past the part in use.
+            unsafe { os::release(surplus) };
+            self.touched.set(self.size());
+        }
+    }
+}
+
+impl Worker {
+    pub fn nursery_used(&self) -> usize {
+        self.alloc().get() - self.nursery.base
+    }
+
+    /// Whether the last collection came because the nursery filled, more or less, and not for some other reason.
+    pub fn nursery_filled(&self) -> bool {
+        self.nursery_used() >= self.nursery.size() / 2
+    }
+
+    /// Resizes the nursery, given that collecting `used` bytes has cost as much as promoting `cost`.
+    pub fn adapt_nursery(&self, used: usize, cost: usize) {
+        let (nursery, config) = (&self.nursery, &self.runtime.config);
+        nursery.window_used.add(used);
+        nursery.window_cost.add(cost);
+        let (size, cost) = (nursery.size(), nursery.window_cost.get());
+        let window = WINDOW * size;
+        let wanted = if cost > window / GROW_ABOVE {
+            // A nursery far larger than the old generation would decide the program's footprint.
+            let in_proportion = 4 * MIB + 2 * self.runtime.heap.old.occupied.load(Relaxed);
+            if 2 * size <= in_proportion { 2 * size } else { size }
+        } else if nursery.window_used.get() < window {
+            return;
+        } else if cost < window / SHRINK_BELOW {
+            size / 2 / os::KIB * os::KIB
+        } else {
+            size
+        };
+        nursery.size.set(wanted.clamp(config.smallest_nursery, config.largest_nursery));
+        nursery.touched.raise_to(nursery.size());
+        nursery.window_used.set(0);
+        nursery.window_cost.set(0);
+    }
+
+    /// Starts the nursery afresh, once nothing points into it.
+    pub fn reset_nursery(&self) {
+        let base = self.nursery.base;
+        let used = self.alloc().get().saturating_sub(base);
+        self.stats.allocated.add(used);
+        if self.runtime.config.stress {
+            // SAFETY: the bytes lie in this nursery and are garbage. No valid header or pointer has this pattern.
+            unsafe { (base as *mut u8).write_bytes(0xaa, used) };
+        }
+        self.alloc().set(base);
+        self.reset_limit();
+    }
+
+    /// Where a collection is due. Under stress that is after any allocation.
+    pub fn collection_point(&self) -> usize {
+        if self.runtime.config.stress { self.nursery.base } else { self.nursery.end() }
+    }
+
+    pub fn reset_limit(&self) {
+        self.limit().store(self.collection_point(), Relaxed);
+    }
+}

@@ -1,0 +1,201 @@
+//! What the user asks for through `WEFT_*` variables and `@mpl ... --`, and the sizes that follow from it.
+
+use std::ffi::CStr;
+
+use crate::os::{KIB, MIB, Machine};
+
+const MAX_WORKERS: usize = 4096;
+const LARGEST_NURSERY: usize = 32 * MIB;
+pub const WORKER_STACK: usize = 8 * MIB;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub workers: Option<usize>,
+    pub max_heap: Option<usize>,
+    pub nursery: Option<usize>,
+    pub stats: bool,
+    pub stress: bool,
+}
+
+impl Options {
+    /// Reads the variables and then the arguments, from which it removes the runtime's own.
+    pub fn parse(
+        variable: impl Fn(&str) -> Option<String>,
+        arguments: &mut Vec<&CStr>,
+    ) -> Result<Options, String> {
+        let read = |name, parse: fn(&str, &str) -> Result<usize, String>| {
+            variable(name)
+                .filter(|text| !text.is_empty())
+                .map(|text| parse(name, &text))
+                .transpose()
+        };
+        let mut options = Options {
+            workers: read("WEFT_WORKERS", worker_count)?,
+            max_heap: read("WEFT_MAX_HEAP", size)?,
+            nursery: read("WEFT_NURSERY", size)?,
+            stats: read("WEFT_STATS", switch)? == Some(1),
+            stress: read("WEFT_STRESS", switch)? == Some(1),
+        };
+        while let Some(marker) =
+            arguments.get(1).filter(|&&word| word == c"@mpl" || word == c"@MLton")
+        {
+            let unclosed = || format!("{} needs a closing --", marker.to_string_lossy());
+            let end =
+                1 + arguments[1..].iter().position(|&word| word == c"--").ok_or_else(unclosed)?;
+            let group: Vec<_> = arguments.drain(1..=end).map(CStr::to_string_lossy).collect();
+            // The other options tune collectors and schedulers that weft does not have.
+            for pair in group.windows(2) {
+                let name = format!("{} {}", group[0], pair[0]);
+                match &*pair[0] {
+                    "procs" => options.workers = Some(worker_count(&name, &pair[1])?),
+                    "max-heap" | "fixed-heap" => options.max_heap = Some(size(&name, &pair[1])?),
+                    "gc-summary" => options.stats = true,
+                    _ => {}
+                }
+            }
+            if group.iter().any(|word| word == "stop") {
+                break;
+            }
+        }
+        Ok(options)
+    }
+}
+
+fn worker_count(name: &str, text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| (1..=MAX_WORKERS).contains(count));
+    count.ok_or_else(|| {
+        format!("{name} must be a whole number from 1 to {MAX_WORKERS}, not {text:?}")
+    })
+}
+
+fn switch(name: &str, text: &str) -> Result<usize, String> {
+    ["0", "1"]
+        .iter()
+        .position(|&value| value == text)
+        .ok_or_else(|| format!("{name} must be 0 or 1, not {text:?}"))
+}
+
+fn size(name: &str, text: &str) -> Result<usize, String> {
+    let bytes = || {
+        let (number, unit) = text
+            .split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let shift = 10
+            * ["", "K", "M", "G", "T"].iter().position(|known| known.eq_ignore_ascii_case(unit))?;
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let digits: u64 = [whole, fraction].concat().parse().ok()?;
+        usize::try_from((u128::from(digits) << shift) / 10u128.checked_pow(fraction.len() as u32)?)
+            .ok()
+    };
+    let bytes = bytes().filter(|&bytes| bytes >= KIB);
+    bytes.ok_or_else(|| {
+        format!("{name} must be a size of at least 1K, such as 64K, 512M or 2G, not {text:?}")
+    })
+}
+
+/// The options with every default filled in and every size fitted to the machine.
+#[derive(Debug)]
+pub struct Config {
+    pub workers: usize,
+    pub cores: usize,
+    /// The most that the nurseries and the old generation may hold together.
+    pub ceiling: usize,
+    /// The address space of the old generation. It exceeds the ceiling because large objects do not move.
+    pub old_reservation: usize,
+    pub smallest_nursery: usize,
+    pub largest_nursery: usize,
+    pub stats: bool,
+    pub stress: bool,
+}
+
+impl Config {
+    pub fn new(options: &Options, machine: &Machine) -> Config {
+        // A quarter of the address space is left to code, stacks, side tables and `malloc`.
+        let space = machine.address_space.min(1 << 38).saturating_sub(16 * MIB) / 4 * 3;
+        let space =
+            if machine.address_space == usize::MAX { space.max(machine.memory * 4) } else { space };
+        let workers = options.workers.unwrap_or(machine.cores);
+        let workers = workers.min(1 + space / 4 / WORKER_STACK);
+        let ceiling =
+            options.max_heap.unwrap_or(machine.memory / 5 * 4).min(space / 4 * 3).max(64 * KIB);
+        let share = (ceiling / 8 / workers).max(KIB);
+        let (smallest, largest) = match options.nursery {
+            Some(fixed) => (fixed, fixed),
+            None => ((machine.level_2_cache / 2).clamp(256 * KIB, MIB), LARGEST_NURSERY),
+        };
+        let fit = |bytes: usize| bytes.min(share) / KIB * KIB;
+        let beside_nurseries = space.saturating_sub(workers * fit(largest));
+        Config {
+            workers,
+            cores: machine.cores,
+            ceiling,
+            old_reservation: (4 * ceiling + 64 * MIB).min(beside_nurseries).max(4 * MIB),
+            smallest_nursery: fit(smallest),
+            largest_nursery: fit(largest),
+            stats: options.stats,
+            stress: options.stress,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_variable(name: &str, value: &str) -> Result<Options, String> {
+        Options::parse(|asked| (asked == name).then(|| value.to_owned()), &mut vec![c"program"])
+    }
+
+    #[test]
+    fn sizes_take_units_and_fractions() {
+        for (text, bytes) in
+            [("4096", 4096), ("64K", 64 * KIB), ("1.5m", 1536 * KIB), ("2G", 2048 * MIB)]
+        {
+            assert_eq!(with_variable("WEFT_MAX_HEAP", text).unwrap().max_heap, Some(bytes));
+        }
+    }
+
+    #[test]
+    fn a_malformed_value_names_its_variable() {
+        let sizes = ["lots", "0", "-1M", "1.2.3M", "K", "99999999999T", "12Q"]
+            .map(|text| ("WEFT_NURSERY", text));
+        for (name, text) in sizes.into_iter().chain([("WEFT_WORKERS", "0"), ("WEFT_STATS", "yes")])
+        {
+            assert!(with_variable(name, text).unwrap_err().starts_with(name), "{text}");
+        }
+    }
+
+    #[test]
+    fn leading_groups_are_read_and_hidden() {
+        let mut arguments = vec![
+            c"p",
+            c"@mpl",
+            c"set-affinity",
+            c"procs",
+            c"3",
+            c"--",
+            c"@MLton",
+            c"--",
+            c"x",
+            c"@mpl",
+            c"--",
+        ];
+        assert_eq!(Options::parse(|_| None, &mut arguments).unwrap().workers, Some(3));
+        assert_eq!(arguments, [c"p", c"x", c"@mpl", c"--"]);
+        assert!(Options::parse(|_| None, &mut vec![c"p", c"@mpl", c"procs", c"--"]).is_err());
+        assert!(Options::parse(|_| None, &mut vec![c"p", c"@mpl", c"procs", c"2"]).is_err());
+    }
+
+    #[test]
+    fn the_heap_fits_in_the_memory_and_the_address_space() {
+        let machine =
+            Machine { cores: 64, memory: 1000 * MIB, address_space: usize::MAX, level_2_cache: 0 };
+        assert_eq!(Config::new(&Options::default(), &machine).ceiling, 800 * MIB);
+        let config =
+            Config::new(&Options::default(), &Machine { address_space: 400 * MIB, ..machine });
+        assert!(
+            config.old_reservation + config.workers * (config.largest_nursery + WORKER_STACK)
+                < 400 * MIB
+        );
+        assert!(config.ceiling < config.old_reservation);
+    }
+}
