@@ -1,0 +1,169 @@
+//! The command line.
+
+use crate::target;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use weft_flat::codegen::Arch;
+
+/// A whole-program compiler for parallel Standard ML.
+#[derive(Parser)]
+#[command(name = "weft", version, arg_required_else_help = true)]
+#[command(
+    after_help = "With no command, weft takes MLton's options: weft [-output FILE] [-default-type TYPE] ... FILE"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile a program and run it
+    Run(Run),
+    /// Compile a program to a stand-alone executable
+    Build(Build),
+    /// Parse and type-check a program
+    Check(Source),
+    /// Show which targets and back ends are ready, and how to add the others
+    Targets {
+        /// Build the runtime for this target with cargo, and keep it
+        #[arg(long, value_name = "TRIPLE", value_parser = target::parse)]
+        add: Option<Arch>,
+    },
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Run {
+    #[command(flatten)]
+    pub compile: Compile,
+    /// Compile even if an earlier run left this program in the cache
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Arguments for the program
+    #[arg(last = true)]
+    pub args: Vec<OsString>,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Build {
+    #[command(flatten)]
+    pub compile: Compile,
+    /// Where to write the result [default: FILE without its extension; for text, stdout]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Stop at this stage and write it out
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Emit>,
+    /// Write out the CPS after this pass; PASS:N is the Nth time that it runs
+    #[arg(long, value_name = "PASS", conflicts_with = "emit")]
+    pub emit_after: Option<String>,
+}
+
+/// What decides the meaning of a program.
+#[derive(Args, Debug)]
+pub struct Source {
+    /// The program: .sml, .pml, .mlb, or .cps (the IR as text)
+    pub file: PathBuf,
+    /// What int, word or real stands for [default: 64 bits]
+    #[arg(long, value_name = "TYPE")]
+    pub default_type: Vec<DefaultType>,
+    /// Define $(NAME) for .mlb files
+    #[arg(long, value_name = "'NAME VALUE'", value_parser = name_and_value)]
+    pub mlb_path_var: Vec<(String, String)>,
+    /// Search here for $(SML_LIB) paths that weft does not ship
+    #[arg(long, value_name = "DIR")]
+    pub lib_dir: Vec<PathBuf>,
+    /// An ML Basis annotation for every file, such as 'allowFFI true'
+    #[arg(long, value_name = "ANNOTATION")]
+    pub default_ann: Vec<String>,
+    /// Set a compile-time constant
+    #[arg(long = "const", value_name = "'NAME VALUE'", value_parser = name_and_value)]
+    pub consts: Vec<(String, String)>,
+    /// Show the time, IR size and peak memory of each pass
+    #[arg(long)]
+    pub timings: bool,
+}
+
+#[derive(Args, Debug)]
+pub struct Compile {
+    #[command(flatten)]
+    pub source: Source,
+    /// C sources (.c), objects (.o) and libraries (.a, .so) to link with
+    #[arg(value_name = "C_FILES")]
+    pub c_files: Vec<PathBuf>,
+    /// [default: llvm where built in, else cranelift]
+    #[arg(long)]
+    pub backend: Option<BackendName>,
+    /// How hard to optimise
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=2))]
+    pub level: u8,
+    /// Add line tables for debuggers and profilers
+    #[arg(short = 'g')]
+    pub line_tables: bool,
+    /// x86_64-unknown-linux-gnu or aarch64-unknown-linux-gnu [default: this machine]
+    #[arg(long, value_name = "TRIPLE", value_parser = target::parse)]
+    pub target: Option<Arch>,
+    /// A processor's name, or native [default: x86-64-v2 or armv8-a; for run, native]
+    #[arg(long, value_name = "NAME")]
+    pub cpu: Option<String>,
+    /// The C compiler to link with
+    #[arg(long, value_name = "PROGRAM")]
+    pub linker: Option<PathBuf>,
+    /// Pass these space-separated options to the C compiler when linking
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    pub link_opt: Vec<String>,
+    /// Pass this as one option, spaces and all
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    pub link_opt_quote: Vec<String>,
+    /// Link libc statically
+    #[arg(long = "static")]
+    pub link_statically: bool,
+    /// Check the IR after every pass
+    #[arg(long)]
+    pub verify: bool,
+    /// Leave out an optimisation pass
+    #[arg(long, value_name = "NAME")]
+    pub skip_pass: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum BackendName {
+    Llvm,
+    Cranelift,
+    /// The reference interpreter, for `run`
+    Interp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Ast,
+    Typed,
+    Cps,
+    Flat,
+    Llvm,
+    Clif,
+    Asm,
+    Obj,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum DefaultType {
+    Int32,
+    Int64,
+    Intinf,
+    Word32,
+    Word64,
+    Real32,
+    Real64,
+}
+
+pub fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text
+        .trim()
+        .split_once(char::is_whitespace)
+        .ok_or("expected a name, a space and a value")?;
+    Ok((name.into(), value.trim_start().into()))
+}

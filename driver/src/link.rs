@@ -1,0 +1,108 @@
+//! Links object code with the runtime, through a C compiler.
+
+use crate::cli::Compile;
+use crate::files::{self, Scratch};
+use crate::timings::Timings;
+use crate::{runtime, target};
+use anyhow::{Context, Result, bail, ensure};
+use std::borrow::Cow;
+use std::path::{self, PathBuf};
+use std::process::Command;
+use weft_flat::codegen::Arch;
+
+/// Made before compiling, so that a missing tool is reported at once.
+pub struct Linker<'a> {
+    compile: &'a Compile,
+    arch: Arch,
+    c_compiler: PathBuf,
+    runtime: Cow<'static, [u8]>,
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(compile: &'a Compile, arch: Arch) -> Result<Self> {
+        for file in &compile.c_files {
+            let is_known = ["c", "o", "a", "so", "s", "S"]
+                .iter()
+                .any(|known| file.extension() == Some(known.as_ref()));
+            ensure!(
+                is_known,
+                "{} is not a .c, .o, .a or .so file; list ML files in an .mlb, and put a program's arguments after --",
+                file.display()
+            );
+            file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+        }
+        Ok(Linker {
+            compile,
+            arch,
+            c_compiler: c_compiler(compile, arch)?,
+            runtime: runtime::archive(arch)?,
+        })
+    }
+
+    pub fn executable(&self, objects: Vec<Vec<u8>>, timings: &mut Timings) -> Result<Vec<u8>> {
+        let (compile, scratch) = (self.compile, Scratch::new()?);
+        let mut command = Command::new(&self.c_compiler);
+        command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed"]);
+        if compile.linker.is_none() && self.arch == target::HOST {
+            command.args(fastest_linker());
+        }
+        command
+            .args(compile.link_statically.then_some("-static"))
+            .args(compile.line_tables.then_some("-g"));
+        command.args(write_objects(&scratch, objects)?);
+        // Absolute, so that no name looks like an option.
+        command
+            .arg("-O2")
+            .args(compile.c_files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?);
+        command.arg(scratch.write("runtime.a", &self.runtime)?);
+        command.args(compile.link_opt.iter().flat_map(|options| options.split_whitespace()));
+        command.args(&compile.link_opt_quote).arg("-lm");
+        finish(command, &scratch)
+            .inspect(|executable| timings.lap_with_size("link", || executable.len()))
+    }
+}
+
+/// Joins object files into one.
+pub fn relocatable(compile: &Compile, arch: Arch, mut objects: Vec<Vec<u8>>) -> Result<Vec<u8>> {
+    if objects.len() == 1 {
+        return Ok(objects.remove(0));
+    }
+    let (mut command, scratch) = (Command::new(c_compiler(compile, arch)?), Scratch::new()?);
+    command.args(["-r", "-nostdlib"]).args(write_objects(&scratch, objects)?);
+    finish(command, &scratch)
+}
+
+fn c_compiler(compile: &Compile, arch: Arch) -> Result<PathBuf> {
+    compile.linker.clone().map_or_else(|| target::c_compiler(arch), Ok)
+}
+
+fn fastest_linker() -> Option<String> {
+    let present = ["lld", "gold"]
+        .into_iter()
+        .find(|name| files::find_on_path(&format!("ld.{name}")).is_some());
+    present.map(|name| format!("-fuse-ld={name}"))
+}
+
+fn write_objects(scratch: &Scratch, objects: Vec<Vec<u8>>) -> Result<Vec<PathBuf>> {
+    objects
+        .into_iter()
+        .enumerate()
+        .map(|(index, object)| scratch.write(&format!("program{index}.o"), &object))
+        .collect()
+}
+
+/// Runs the command and returns the file that it makes.
+fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
+    let (output, program) =
+        (scratch.path().join("output"), command.get_program().display().to_string());
+    let outcome = command.arg("-o").arg(&output).env("TMPDIR", scratch.path()).output();
+    let outcome = outcome
+        .with_context(|| format!("cannot run `{program}`; name a C compiler with --linker"))?;
+    let said = String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()).into_owned();
+    let said = said.replace(&format!("{}/", scratch.path().display()), "");
+    if !outcome.status.success() {
+        bail!("linking with `{program}` failed ({})\n{}", outcome.status, said.trim_end());
+    }
+    crate::progress::print(&said);
+    std::fs::read(output).with_context(|| format!("`{program}` made no output"))
+}

@@ -1,0 +1,90 @@
+//! The stages from CPS to machine code, each timed and, if asked, verified.
+
+use crate::backend::Backend;
+use crate::cli::Compile;
+use crate::progress;
+use crate::timings::Timings;
+use anyhow::{Result, ensure};
+use weft_cps::ir::Program;
+use weft_flat::Module;
+use weft_flat::codegen::{Options, Product};
+
+pub fn check_pass_name(name: &str) -> Result<()> {
+    let names = weft_cps::pass_names();
+    ensure!(
+        names.contains(&name),
+        "there is no pass `{name}`; the passes are {}",
+        names.join(", ")
+    );
+    Ok(())
+}
+
+/// The number of statements and exits.
+pub fn size(program: &Program) -> usize {
+    program
+        .funcs
+        .values()
+        .flat_map(|func| func.conts.values())
+        .map(|cont| cont.stmts.len() + 1)
+        .sum()
+}
+
+/// Calls `after` with the name of each pass that has just run.
+pub fn optimise(
+    program: &mut Program,
+    compile: &Compile,
+    timings: &mut Timings,
+    mut after: impl FnMut(&str, &Program),
+) {
+    progress::now("optimising");
+    if compile.verify {
+        weft_cps::verify(program)
+            .unwrap_or_else(|error| panic!("the CPS is wrong before any pass: {error:?}"));
+        timings.lap("verify");
+    }
+    let options = weft_cps::Options {
+        level: compile.level,
+        verify: compile.verify,
+        skip: compile.skip_pass.clone(),
+    };
+    weft_cps::optimise(program, &options, &mut |pass, program| {
+        timings.lap_with_size(pass, || size(program));
+        after(pass, program);
+    });
+}
+
+pub fn lower(
+    program: Program,
+    backend: &Backend,
+    options: &Options,
+    timings: &mut Timings,
+) -> Module {
+    progress::now("lowering");
+    let target = backend.target(options.arch);
+    let module = weft_cps::lower(&program, &target);
+    drop(program);
+    timings.lap_with_size("lower", || module.size());
+    if options.verify {
+        weft_flat::verify(&module, target.registers)
+            .unwrap_or_else(|error| panic!("the Flat is wrong: {error}"));
+        timings.lap("verify");
+    }
+    module
+}
+
+pub fn generate(
+    program: Program,
+    backend: &Backend,
+    options: &Options,
+    product: Product,
+    timings: &mut Timings,
+) -> Result<Vec<Vec<u8>>> {
+    let module = lower(program, backend, options, timings);
+    progress::now("generating code");
+    let pieces = backend.compile(&module, options, product)?;
+    // Only the linker is left to run, so freeing this would be wasted time.
+    std::mem::forget(module);
+    timings.lap_with_size("generate code", || pieces.iter().map(Vec::len).sum());
+    progress::now("linking");
+    Ok(pieces)
+}
