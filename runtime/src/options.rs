@@ -114,7 +114,7 @@ impl Config {
         let space =
             if machine.address_space == usize::MAX { space.max(machine.memory * 4) } else { space };
         let workers = options.workers.unwrap_or(machine.cores);
-        let workers = workers.min(1 + space / 4 / WORKER_STACK);
+        let workers = workers.min(1 + space / 8 / WORKER_STACK);
         let ceiling =
             options.max_heap.unwrap_or(machine.memory / 5 * 4).min(space / 4 * 3).max(64 * KIB);
         let share = (ceiling / 8 / workers).max(KIB);

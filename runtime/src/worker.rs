@@ -93,8 +93,12 @@ impl Worker {
         (self.home + offset_of!(Home, abi)) as *mut _
     }
 
+    pub fn of_this_thread() -> Option<&'static Worker> {
+        CURRENT.get()
+    }
+
     pub fn current() -> &'static Worker {
-        CURRENT.get().expect("only a worker's thread calls the runtime")
+        Self::of_this_thread().expect("only a worker's thread calls the runtime")
     }
 
     pub fn make_current(&'static self) {

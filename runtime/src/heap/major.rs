@@ -43,7 +43,7 @@ pub fn collect(world: &Stopped, request: usize) -> bool {
     let size_before = old.occupied.load(Relaxed);
     stats.peak_heap.raise_to(super::size(runtime));
 
-    let nurseries = config.workers * config.largest_nursery;
+    let nurseries = config.workers * (config.largest_nursery + super::nursery::OVERSHOOT);
     let limit = config
         .ceiling
         .saturating_sub(runtime.workers.all().map(|worker| worker.nursery.size()).sum());

@@ -192,15 +192,15 @@ pub fn allocate_sequence(header: Header, length: usize) -> *mut u64 {
 /// See [`weft_abi::entry::ALLOCATE`].
 #[inline]
 pub(crate) fn allocate(worker: &'static Worker, header: Header, length: usize) -> Object {
-    let is_sequence = header.kind() == Kind::Sequence;
     // No heap is this large, and the sums below cannot overflow.
     const TOO_LARGE: usize = 1 << 60;
-    let bytes = if is_sequence {
-        SEQUENCE_DATA + length.saturating_mul(header.size()).min(TOO_LARGE).next_multiple_of(WORD)
+    let is_sequence = header.kind() == Kind::Sequence;
+    let (bytes, zeroed) = if is_sequence {
+        let data = length.saturating_mul(header.size()).min(TOO_LARGE);
+        (SEQUENCE_DATA + data.next_multiple_of(WORD), header.pointers() > 0)
     } else {
-        (1 + header.size()) * WORD
+        ((1 + object::fixed_size(header).0) * WORD, true)
     };
-    let zeroed = header.pointers() > 0;
     let next = worker.alloc().get();
     let address = if next + bytes <= worker.limit().load(Relaxed) && is_small(worker, bytes) {
         bump(worker, bytes, zeroed)

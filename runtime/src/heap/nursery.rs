@@ -19,9 +19,12 @@ const SHRINK_BELOW: usize = 400;
 /// The start of each nursery has small pages, so that a small program stays small.
 const SMALL_PAGED: usize = MIB;
 
+/// How far past the limit compiled code may write the frames of calls that it ran on the C stack.
+pub const OVERSHOOT: usize = MIB;
+
 /// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
 pub fn stride(config: &Config) -> usize {
-    (HUGE_PAGE - SMALL_PAGED + config.largest_nursery + 2 * ALLOCATION_SLACK)
+    (HUGE_PAGE - SMALL_PAGED + config.largest_nursery + OVERSHOOT + 2 * ALLOCATION_SLACK)
         .next_multiple_of(HUGE_PAGE)
 }
 

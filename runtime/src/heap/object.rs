@@ -149,15 +149,11 @@ impl Object {
     /// `header` is what the object's header was before any move.
     #[inline]
     pub fn shape_with(self, header: Header) -> Shape {
-        let fixed = |words, pointers| Shape {
-            bytes: (1 + words) * WORD,
-            slots: Span::of_words(self.word(1), pointers),
-        };
         match header.kind() {
-            Kind::Frame => {
-                fixed(descriptor(header).words as usize, descriptor(header).pointers as usize)
+            Kind::Frame | Kind::Record => {
+                let (words, pointers) = fixed_size(header);
+                Shape { bytes: (1 + words) * WORD, slots: Span::of_words(self.word(1), pointers) }
             }
-            Kind::Record => fixed(header.size(), header.pointers()),
             Kind::Sequence => {
                 let count = self.word(SEQUENCE_LENGTH / WORD).get();
                 let first = self.word(SEQUENCE_DATA / WORD);
@@ -201,8 +197,17 @@ pub fn moved_to(header: Header) -> usize {
 #[inline(always)]
 pub fn descriptor(header: Header) -> &'static Descriptor {
     debug_assert!(header.kind() == Kind::Frame);
-    // SAFETY: a frame's header is the address of a static descriptor.
+    // SAFETY: the header of a frame or closure is the address of a static descriptor.
     unsafe { &*(header.0 as *const Descriptor) }
+}
+
+/// The words after the header, and the pointers among them, of a record, frame or closure.
+#[inline(always)]
+pub fn fixed_size(header: Header) -> (usize, usize) {
+    match header.kind() {
+        Kind::Frame => (descriptor(header).words as usize, descriptor(header).pointers as usize),
+        _ => (header.size(), header.pointers()),
+    }
 }
 
 /// The size in words, with the header, and the pointer count of a small record, which is what most objects are.

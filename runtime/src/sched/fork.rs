@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
-use weft_abi::{FRAME_JOIN, FRAME_PARENT, Kind, WORD};
+use weft_abi::{FRAME_JOIN, FRAME_PARENT, WORD};
 
 use crate::Runtime;
 use crate::heap::{self, Object, Slot};
@@ -83,9 +83,9 @@ pub fn offer(runtime: &'static Runtime, forks: &mut Vec<PromotedFork>) {
 
 /// Collects the nursery if that would give thieves something to take.
 pub fn offer_young_forks(worker: &'static Worker) {
-    if has_thieves(worker.runtime)
-        && worker.roots().any(|root| leads_to_young_fork(worker.runtime, root.get()))
-    {
+    // The first root is the current frame.
+    let frame = worker.roots().next().map_or(0, Slot::get);
+    if has_thieves(worker.runtime) && leads_to_young_fork(worker.runtime, frame) {
         heap::collect_nursery(worker);
     }
 }
@@ -97,11 +97,8 @@ fn leads_to_young_fork(runtime: &Runtime, mut value: usize) -> bool {
         if !runtime.heap.young.holds(value) {
             return false;
         }
-        // SAFETY: the value is a young pointer from a root or a frame, and its worker is running.
+        // SAFETY: the value is a young frame of the chain, and its worker is running.
         let frame = unsafe { Object::at(value) };
-        if frame.header().kind() != Kind::Frame {
-            return false;
-        }
         if !frame.descriptor().offered.is_null() {
             return true;
         }

@@ -88,6 +88,8 @@ pub fn start(runtime: &'static Runtime) -> &'static Worker {
     let first = runtime.workers.add(runtime).expect("there is at least one worker");
     first.make_current();
     first.start_running();
+    // SAFETY: the handler only stores to atomics, which the child of a `fork` may do.
+    unsafe { libc::pthread_atfork(None, None, Some(world::forget_other_threads)) };
     if runtime.program.forks != 0 {
         // A fork is invisible until a thief asks for it or the nursery fills, which it may never do.
         runtime.workers.start_thread(runtime);

@@ -37,6 +37,16 @@ impl Drop for Stopped {
     }
 }
 
+/// Lets the child of a `fork` system call, which has only the calling thread, collect without waiting for the others.
+pub extern "C" fn forget_other_threads() {
+    let Some(survivor) = Worker::of_this_thread() else { return };
+    for other in survivor.runtime.workers.all().filter(|other| other.index != survivor.index) {
+        other.running.store(false, SeqCst);
+        other.root_count().set(0);
+    }
+    survivor.runtime.world.stopping.store(false, SeqCst);
+}
+
 impl Worker {
     /// Stops the others. If another worker got there first, this waits for its collection, which empties every
     /// nursery, and returns nothing.
