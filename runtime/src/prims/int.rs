@@ -6,6 +6,7 @@ use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::ops::{BitAnd, BitOr, BitXor};
 use std::slice;
 use weft_abi::{Header, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
 
@@ -253,30 +254,68 @@ extern "C" fn weft_int_bit_length(n: Int) -> usize {
     n.words().last().map_or(0, |top| n.words().len() * 64 - top.leading_zeros() as usize)
 }
 
+/// Applies one operation, given on words and on dashu's integers, to two's complements.
+fn bitwise(
+    a: Int,
+    b: Int,
+    on_words: impl Fn(u64, u64) -> u64,
+    on_signed: fn(IBig, IBig) -> IBig,
+) -> Int {
+    let (left, right) = (a.parts(), b.parts());
+    if left.negative || right.negative {
+        return Int::from_dashu(on_signed(a.to_dashu(), b.to_dashu()));
+    }
+    let (long, short) = by_length(left.words(), right.words());
+    let length = if on_words(1, 0) == 0 { short.len() } else { long.len() };
+    Int::build(false, length, |out| {
+        for ((out, &a), &b) in out.iter_mut().zip(long).zip(short) {
+            *out = on_words(a, b);
+        }
+        out[short.len()..].copy_from_slice(&long[short.len()..length]);
+    })
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_and(a: Int, b: Int) -> Int {
-    Int::from_dashu(a.to_dashu() & b.to_dashu())
+    bitwise(a, b, BitAnd::bitand, BitAnd::bitand)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_or(a: Int, b: Int) -> Int {
-    Int::from_dashu(a.to_dashu() | b.to_dashu())
+    bitwise(a, b, BitOr::bitor, BitOr::bitor)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_xor(a: Int, b: Int) -> Int {
-    Int::from_dashu(a.to_dashu() ^ b.to_dashu())
+    bitwise(a, b, BitXor::bitxor, BitXor::bitxor)
 }
 
+/// `n` is not zero.
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_shift_left(n: Int, amount: usize) -> Int {
-    Int::from_dashu(n.to_dashu() << amount)
+    let n = n.parts();
+    Int::build(n.negative, amount / 64 + n.words().len() + 1, |out| {
+        let (zeros, out) = out.split_at_mut(amount / 64);
+        zeros.fill(0);
+        limbs::shift_left(out, n.words(), (amount % 64) as u32);
+    })
 }
 
 /// Rounds down.
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_shift_right(n: Int, amount: usize) -> Int {
-    Int::from_dashu(n.to_dashu() >> amount.min(weft_int_bit_length(n)))
+    let n = n.parts();
+    let shift = (amount % 64) as u32;
+    let Some((lost, kept @ [lowest, ..])) = n.words().split_at_checked(amount / 64) else {
+        return Int::new(n.negative, &[n.negative.into()]);
+    };
+    Int::build(n.negative, kept.len() + 1, |out| {
+        limbs::shift_right(out, kept, shift);
+        out[kept.len()] = 0;
+        if n.negative && (lowest.trailing_zeros() < shift || lost.iter().any(|&word| word != 0)) {
+            limbs::increment(out);
+        }
+    })
 }
 
 #[unsafe(no_mangle)]
