@@ -48,7 +48,11 @@ struct
 
   fun finish () : unit = exit 0
 
-  fun uncaught (e : exn) : unit = (complain ("unhandled exception: " ^ exnMessage e ^ "\n"); exit 1)
+  fun report (e : exn) : unit = (complain ("unhandled exception: " ^ exnMessage e ^ "\n"); exit 1)
+
+  val handler : (exn -> unit) option ref = ref NONE
+
+  fun uncaught e = case !handler of NONE => report e | SOME handler => ((handler e; exit 1) handle other => report other)
 
   fun salvage [] = ()
     | salvage ((stream : stream) :: rest) = (#salvage stream () handle _ => (); salvage rest)

@@ -1,0 +1,14 @@
+structure WeftMLtonCont :> MLTON_CONT =
+struct
+  (* Runs a computation in the continuation, and never returns. *)
+  type 'a t = (unit -> 'a) -> unit
+
+  fun callcc (body : 'a t -> 'a) =
+    (_prim "capture" : ('a cont -> 'a) -> 'a;) (fn k =>
+      body (fn compute => (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute)))
+
+  fun isolate body compute = (body (compute ()); WeftMain.finish ()) handle e => WeftMain.uncaught e
+  fun prepend (k, convert) compute = k (fn () => convert (compute ()))
+  fun throw' (k : 'a t, compute) = (k compute; raise Match)
+  fun throw (k, value) = throw' (k, fn () => value)
+end
