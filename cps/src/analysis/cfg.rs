@@ -65,6 +65,10 @@ impl Cfg {
         self.rank[cont] as usize
     }
 
+    pub fn distinct_preds(&self, cont: Cont) -> impl Iterator<Item = Cont> + '_ {
+        self.preds[cont].chunk_by(|a, b| a == b).map(|mentions| mentions[0])
+    }
+
     pub fn is_reachable(&self, cont: Cont) -> bool {
         self.rank[cont] != u32::MAX
     }

@@ -1,6 +1,7 @@
 //! The table of primitives. None raises: a front end tests first and raises for itself.
 
-use super::{BinaryOp, CompareOp, ImportId, UnaryOp};
+use super::{BinaryOp, CompareOp, Import, ImportId, ImportMode, Op, Stmt, UnaryOp};
+use cranelift_entity::PrimaryMap;
 
 /// Indices, lengths and counts are `I64` and in range. A `u16` says which field of a cell or element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,4 +71,44 @@ pub enum Prim {
     Touch,
     /// `(value)`: the same object, from a boxed type to `Opaque` or back.
     Cast,
+}
+
+/// What moving, sharing or dropping an operation could change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Its result depends on its arguments alone.
+    None,
+    /// It makes an immutable object.
+    Builds,
+    /// It makes a mutable object, or reads one.
+    Reads,
+    Writes,
+}
+
+impl Stmt {
+    pub fn effect(&self, imports: &PrimaryMap<ImportId, Import>) -> Effect {
+        use Prim::*;
+        match self.op {
+            Op::Select(_) | Op::Field(..) | Op::GetGlobal(_) => Effect::None,
+            Op::Tuple | Op::Construct(_) | Op::Closure(_) => Effect::Builds,
+            Op::SetGlobal(_) => Effect::Writes,
+            Op::Prim(prim) => match prim {
+                Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Choose | Identical
+                | ConIndex => Effect::None,
+                IsSmall | FromSmall | ToSmall | SeqLength | Address(_) | Cast => Effect::None,
+                // It may read a sequence that it is given.
+                Import(import)
+                    if imports[import].mode == ImportMode::Pure && self.var.is_some() =>
+                {
+                    Effect::Reads
+                }
+                RefNew | RefGet(_) | SeqNew | SeqGet(_) | SeqFreeze | BytesGet | Peek => {
+                    Effect::Reads
+                }
+                RefSet(_) | RefCompareSwap | RefFetchAdd | SeqSet(_) | SeqCompareSwap
+                | SeqFetchAdd => Effect::Writes,
+                SeqCopy | BytesSet | Poke | Import(_) | Touch => Effect::Writes,
+            },
+        }
+    }
 }

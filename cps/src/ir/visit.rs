@@ -1,6 +1,6 @@
 //! Ways to reach the values, calls and continuations that a term names.
 
-use super::{Call, Case, Con, Cont, ContData, Exit, Value, Var};
+use super::{Call, Callee, Case, Con, Cont, ContData, Exit, FuncId, Value, Var};
 
 impl ContData {
     /// Its parameters and the results of its statements.
@@ -14,6 +14,13 @@ impl ContData {
 
     pub fn used_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.stmts.iter_mut().flat_map(|stmt| &mut stmt.args).chain(self.exit.values_mut())
+    }
+}
+
+impl Call {
+    /// The function that it names, if it names one.
+    pub fn known(&self) -> Option<FuncId> {
+        if let Callee::Func(callee) = self.callee { Some(callee) } else { None }
     }
 }
 

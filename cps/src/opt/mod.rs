@@ -1,6 +1,15 @@
 //! The optimiser: a list of passes from CPS to CPS.
 
+mod context;
+mod edit;
+mod inline;
+mod shrink;
+mod spread;
+mod ssa;
+mod useless;
+
 use crate::ir::Program;
+use context::each_func;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -16,10 +25,35 @@ struct Pass {
     name: &'static str,
     /// The lowest level at which it runs.
     level: u8,
-    run: fn(&mut Program),
+    /// Takes the level too.
+    run: fn(&mut Program, u8),
 }
 
-const PIPELINE: &[Pass] = &[];
+const TIDY: Pass = Pass {
+    name: "tidy",
+    level: 0,
+    run: |program, _| each_func(program, |_, func, cx| shrink::tidy(func, cx.imports)),
+};
+const USELESS: Pass = Pass { name: "useless", level: 1, run: |program, _| useless::run(program) };
+const INLINE: Pass =
+    Pass { name: "inline", level: 1, run: |program, level| inline::run(program, level > 1) };
+
+const PIPELINE: &[Pass] = &[
+    TIDY,
+    // A datatype that loses constructors here may then be spread.
+    USELESS,
+    Pass { name: "spread", level: 0, run: |program, _| spread::run(program) },
+    TIDY,
+    INLINE,
+    USELESS,
+    INLINE,
+    USELESS,
+    Pass {
+        name: "shrink",
+        level: 0,
+        run: |program, _| each_func(program, |_, func, cx| shrink::run(func, cx)),
+    },
+];
 
 /// Each pass once, in the order in which they first run.
 pub fn pass_names() -> Vec<&'static str> {
@@ -30,7 +64,12 @@ pub fn pass_names() -> Vec<&'static str> {
 pub fn optimise(program: &mut Program, options: &Options, after: &mut dyn FnMut(&str, &Program)) {
     for pass in PIPELINE {
         if options.level >= pass.level && !options.skip.iter().any(|name| name == pass.name) {
-            (pass.run)(program);
+            (pass.run)(program, options.level);
+            if options.verify
+                && let Err(error) = crate::verify(program)
+            {
+                panic!("after `{}`: {error}", pass.name);
+            }
             after(pass.name, program);
         }
     }

@@ -1,0 +1,21 @@
+//! Finds the types whose values a program can tell apart by address.
+
+use crate::ir::*;
+use cranelift_entity::EntitySet;
+
+/// A value of one of these types must stay one object: it is never taken apart and rebuilt.
+pub fn identity_types(program: &Program, funcs: &[FuncId]) -> EntitySet<Type> {
+    let mut pinned = EntitySet::new();
+    for func in funcs.iter().map(|&id| &program.funcs[id]) {
+        for stmt in func.conts.values().flat_map(|cont| &cont.stmts) {
+            use Prim::*;
+            if let Op::Prim(Identical | RefCompareSwap | SeqCompareSwap | Cast | Import(_)) =
+                stmt.op
+            {
+                let values = stmt.args.iter().copied().chain(stmt.var.map(Value::from));
+                pinned.extend(values.map(|value| program.consts.type_of(func, value)));
+            }
+        }
+    }
+    pinned
+}
