@@ -6,6 +6,7 @@
 
 mod core;
 mod module;
+mod print;
 
 pub use self::core::*;
 pub use self::module::*;
@@ -65,4 +66,25 @@ pub enum Namespace {
     Structure,
     Signature,
     Functor,
+}
+
+/// Lets a tree of any depth be dropped on a small stack. `$leaf` is a kind with no children.
+macro_rules! drop_on_a_growing_stack {
+    ($($node:ty => $leaf:expr,)*) => {$(
+        impl Drop for $node {
+            fn drop(&mut self) {
+                let kind = std::mem::replace(&mut self.kind, $leaf);
+                crate::with_stack(|| drop(kind));
+            }
+        }
+    )*};
+}
+
+drop_on_a_growing_stack! {
+    Exp => ExpKind::Tuple(Vec::new()),
+    Pat => PatKind::Wild,
+    Ty => TyKind::Tuple(Vec::new()),
+    Dec => DecKind::Open(Vec::new()),
+    StrExp => StrExpKind::Struct(Vec::new()),
+    SigExp => SigExpKind::Sig(Vec::new()),
 }

@@ -4,6 +4,9 @@ mod render;
 
 use crate::source::Span;
 
+/// A file with more syntax errors than this is not SML, or has one mistake repeated.
+pub(crate) const MAX_SYNTAX_ERRORS: usize = 20;
+
 /// The stable name of a kind of mistake, in kebab case, such as `unbound-value`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Code(pub &'static str);

@@ -3,7 +3,20 @@
 pub mod annotations;
 pub mod ast;
 pub mod diagnostic;
+mod lex;
 pub mod library;
 pub mod mlb;
+mod options;
+mod parse;
+mod session;
 pub mod source;
 pub mod symbol;
+
+pub use options::{DefaultInt, DefaultReal, DefaultWord, Options};
+pub use session::{Failed, Session};
+
+/// Runs one level of a recursion, on a new stack if little of the current one is left.
+#[inline]
+pub(crate) fn with_stack<Output>(level: impl FnOnce() -> Output) -> Output {
+    stacker::maybe_grow(128 << 10, 8 << 20, level)
+}

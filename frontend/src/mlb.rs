@@ -1,7 +1,16 @@
 //! ML Basis files, loaded into a plan that the elaborator walks.
 
+mod load;
+mod paths;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::fmt;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 
+pub(crate) use self::load::load;
 use crate::ast::{self, Ident, Namespace};
 use crate::library::LibraryName;
 
@@ -12,6 +21,13 @@ pub struct Project {
     pub files: PrimaryMap<FileId, ast::File>,
     /// Every [`BasisId`] is below this.
     pub basis_count: usize,
+}
+
+/// The syntax trees of the source files, in order.
+impl fmt::Display for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.files.values().try_for_each(|file| file.fmt(f))
+    }
 }
 
 /// One mention of a source file.

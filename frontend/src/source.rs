@@ -5,6 +5,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, RwLock};
 
+use crate::diagnostic::{Code, Diagnostic};
+
+const TOO_LARGE: Code = Code("too-large");
+
 /// A range of bytes. All files share one space of offsets, so a span also names its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -85,8 +89,12 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    /// Adds a file, dropping its byte-order mark. Gives `None` once 4 GiB of text are in use.
-    pub fn add(&self, name: &str, text: impl Into<Cow<'static, [u8]>>) -> Option<Arc<SourceFile>> {
+    /// Adds a file, dropping its byte-order mark. Fails once 4 GiB of text are in use.
+    pub fn add(
+        &self,
+        name: &str,
+        text: impl Into<Cow<'static, [u8]>>,
+    ) -> Result<Arc<SourceFile>, Box<Diagnostic>> {
         let mut text = text.into();
         if let Some(rest) = text.strip_prefix("\u{feff}".as_bytes()) {
             text = Cow::Owned(rest.to_vec());
@@ -94,10 +102,19 @@ impl SourceMap {
         let mut files = self.files.write().expect("adding a file does not panic");
         // The gap keeps the end of one file apart from the start of the next.
         let start = files.last().map_or(0, |last| last.start as usize + last.text.len()) + 1;
-        u32::try_from(start + text.len()).ok()?;
+        if u32::try_from(start + text.len()).is_err() {
+            let message = format!("`{name}` takes the program past the limit of 4 GiB of source");
+            return Err(Box::new(Diagnostic::error(TOO_LARGE, message)));
+        }
         let (name, start) = (name.into(), start as u32);
-        files.push(Arc::new(SourceFile { name, text, start, line_starts: OnceLock::new() }));
-        files.last().cloned()
+        let file = Arc::new(SourceFile { name, text, start, line_starts: OnceLock::new() });
+        files.push(file.clone());
+        Ok(file)
+    }
+
+    /// In the order in which they were added.
+    pub fn files(&self) -> Vec<Arc<SourceFile>> {
+        self.files.read().expect("adding a file does not panic").clone()
     }
 
     /// The file that holds `span`, or `None` for [`Span::NONE`].

@@ -1,0 +1,70 @@
+//! One compilation: its options, its sources and what it has to report.
+
+use std::env;
+use std::path::Path;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::library::Library;
+use crate::mlb::{self, Project};
+use crate::options::Options;
+use crate::source::SourceMap;
+
+const UNREADABLE_BASIS: Code = Code("unreadable-basis");
+
+/// The program was rejected. The session holds the reasons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failed;
+
+pub struct Session {
+    options: Options,
+    sources: SourceMap,
+    library: Library,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Session {
+    /// The libraries are read from the folder that `WEFT_BASIS` names, if it is set.
+    pub fn new(options: Options) -> Self {
+        let mut diagnostics = Vec::new();
+        let library = match env::var_os("WEFT_BASIS").filter(|folder| !folder.is_empty()) {
+            None => Library::embedded(),
+            Some(folder) => Library::read(Path::new(&folder)).unwrap_or_else(|error| {
+                let message = format!("cannot read WEFT_BASIS, `{}`: {error}", folder.display());
+                diagnostics.push(Diagnostic::error(UNREADABLE_BASIS, message));
+                Library::embedded()
+            }),
+        };
+        Session { options, sources: SourceMap::default(), library, diagnostics }
+    }
+
+    /// Parses a source file, or a `.mlb` file and all that it names.
+    pub fn parse(&mut self, path: &Path) -> Result<Project, Failed> {
+        let (project, diagnostics) = mlb::load(path, &self.options, &self.sources);
+        self.diagnostics.extend(diagnostics);
+        self.unless_failed(project)
+    }
+
+    fn unless_failed<Output>(&self, output: Output) -> Result<Output, Failed> {
+        if self.diagnostics.iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(output) }
+    }
+
+    /// Every file read so far.
+    pub fn sources(&self) -> &SourceMap {
+        &self.sources
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The errors and warnings so far.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The errors and warnings so far, with a blank line between them.
+    pub fn render_diagnostics(&self, colour: bool) -> String {
+        let render = |diagnostic: &Diagnostic| diagnostic.render(&self.sources, colour);
+        self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
+    }
+}
