@@ -49,19 +49,32 @@ fn archive(triple: &str, workspace: &Path, out: &Path) -> Option<PathBuf> {
         println!("cargo::rerun-if-changed={}", prebuilt.display());
         return Some(prebuilt);
     }
-    has_standard_library(triple).then(|| {
+    standard_library(triple).is_dir().then(|| {
         // Beside `OUT_DIR` and not in it, so that `check`, `clippy` and every set of features share one build.
         let builds = out.ancestors().nth(2).expect("OUT_DIR is build/PACKAGE/out");
-        recipe::build(workspace, triple, &builds.join("weft-runtime"))
-            .unwrap_or_else(|error| panic!("{error}"))
+        let built = recipe::build(workspace, triple, &builds.join("weft-runtime"));
+        stripped(built.unwrap_or_else(|error| panic!("{error}")), out.join(format!("{triple}.a")))
     })
 }
 
-fn has_standard_library(triple: &str) -> bool {
+/// Three quarters of the archive is the standard library's debug information and bitcode. rustup's toolchains
+/// have a tool that removes them; without it, `weft` is only larger.
+fn stripped(archive: PathBuf, to: PathBuf) -> PathBuf {
+    let objcopy = standard_library(&env::var("HOST").expect("cargo sets HOST"))
+        .with_file_name("bin/rust-objcopy");
+    let status = Command::new(objcopy)
+        .args(["--strip-debug", "--remove-section=.llvmbc"])
+        .args([&archive, &to])
+        .status();
+    if status.is_ok_and(|status| status.success()) { to } else { archive }
+}
+
+/// Where it is, if it is installed.
+fn standard_library(triple: &str) -> PathBuf {
     let rustc = env::var_os("RUSTC").expect("cargo sets RUSTC");
     let output = Command::new(rustc)
         .args(["--print", "target-libdir", "--target", triple])
         .output()
         .expect("rustc runs");
-    Path::new(String::from_utf8_lossy(&output.stdout).trim_end()).is_dir()
+    String::from_utf8_lossy(&output.stdout).trim_end().into()
 }

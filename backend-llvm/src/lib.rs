@@ -3,6 +3,7 @@
 //! Jumps are `musttail` calls in `preserve_nonecc`, whose first parameter is the worker. Each unit is a module
 //! in a context of its own, compiled in parallel with the others; the static data is one more object file.
 
+mod cold_call;
 mod machine;
 mod translate;
 mod unit;

@@ -25,8 +25,7 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(options: &Options) -> Result<Self, UnknownCpu> {
-        let config =
-            InitializationConfig { asm_parser: false, disassembler: false, ..Default::default() };
+        let config = InitializationConfig { disassembler: false, ..Default::default() };
         match options.arch {
             Arch::X86_64 => Target::initialize_x86(&config),
             Arch::Aarch64 => Target::initialize_aarch64(&config),

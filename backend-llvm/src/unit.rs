@@ -1,6 +1,6 @@
 //! One LLVM module: its symbols, prototypes, metadata and line tables.
 
-use crate::{Compiler, translate};
+use crate::{Compiler, cold_call, translate};
 use inkwell::AddressSpace;
 use inkwell::GlobalVisibility;
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -15,15 +15,15 @@ use inkwell::targets::TargetMachine;
 use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType, PointerType};
 use inkwell::values::{BasicMetadataValueEnum, FunctionValue, MetadataValue, PointerValue};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use weft_flat::codegen::{self, Unit};
 use weft_flat::layout::{Contents, SegmentId};
-use weft_flat::{Alias, Convention, Exit, Func, FuncId, Pos, Symbol, Ty};
+use weft_flat::{Alias, Convention, Effort, Exit, ExternId, Func, FuncId, Pos, Symbol, Ty};
 
 /// The numbers of LLVM's calling conventions.
 pub mod convention {
     pub const C: u32 = 0;
     pub const FAST: u32 = 8;
-    pub const PRESERVE_MOST: u32 = 14;
     pub const PRESERVE_NONE: u32 = 21;
 }
 
@@ -62,7 +62,10 @@ pub struct UnitBuilder<'a, 'c> {
     pub pointer: PointerType<'c>,
     pub alias_kind: u32,
     pub weights_kind: u32,
-    attributes: [Attribute; 2],
+    attributes: [Attribute; 3],
+    effort: Effort,
+    /// The inline assembly that calls each stub.
+    cold_calls: BTreeMap<ExternId, PointerValue<'c>>,
     funcs: FxHashMap<FuncId, FunctionValue<'c>>,
     segments: FxHashMap<SegmentId, PointerValue<'c>>,
     alias_tags: FxHashMap<Alias, MetadataValue<'c>>,
@@ -87,8 +90,12 @@ pub fn build<'c>(
         weights_kind: context.get_kind_id("prof"),
         attributes: [
             context.create_enum_attribute(Attribute::get_named_enum_kind_id("nounwind"), 0),
+            // A cold call pushes, unknown to LLVM.
+            context.create_enum_attribute(Attribute::get_named_enum_kind_id("noredzone"), 0),
             context.create_string_attribute("tune-cpu", compiler.machine.tuning()),
         ],
+        effort: unit.effort,
+        cold_calls: BTreeMap::new(),
         funcs: FxHashMap::default(),
         segments: FxHashMap::default(),
         alias_tags: FxHashMap::default(),
@@ -104,6 +111,10 @@ pub fn build<'c>(
             .for_each(|&attribute| function.add_attribute(AttributeLoc::Function, attribute));
         translate::translate(&mut builder, &compiler.module.funcs[id], function);
     }
+    let support = |&stub: &ExternId| {
+        cold_call::support(compiler.options.arch, &compiler.module.externs[stub])
+    };
+    builder.module.set_inline_assembly(&builder.cold_calls.keys().map(support).collect::<String>());
     // Dropping it finishes the tables.
     drop(builder.lines.take());
     builder.module
@@ -174,6 +185,20 @@ impl<'c> UnitBuilder<'_, 'c> {
         function.as_global_value().set_visibility(GlobalVisibility::Hidden);
         self.funcs.insert(id, function);
         function
+    }
+
+    /// What to call, with the worker, to reach a stub that preserves registers.
+    pub fn cold_call(&mut self, stub: ExternId) -> (FunctionType<'c>, PointerValue<'c>) {
+        let (prototype, Compiler { module, options, .. }) =
+            (self.prototype(&[self.pointer.into()], &[]), self.compiler);
+        let assembly = self.cold_calls.entry(stub).or_insert_with(|| {
+            let (text, constraints) = (
+                cold_call::call(options.arch, &module.externs[stub]),
+                cold_call::constraints(options, self.effort),
+            );
+            self.context.create_inline_asm(prototype, text, constraints, true, false, None, false)
+        });
+        (prototype, *assembly)
     }
 
     /// A global, and the symbol's offset from it.

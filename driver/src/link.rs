@@ -46,9 +46,11 @@ impl<'a> Linker<'a> {
         if compile.linker.is_none() && self.arch == target::HOST {
             command.args(fastest_linker());
         }
-        command
-            .args(compile.link_statically.then_some("-static"))
-            .args(compile.line_tables.then_some("-g"));
+        command.args(compile.link_statically.then_some("-static")).args([if compile.line_tables {
+            "-g"
+        } else {
+            "-Wl,--strip-debug"
+        }]);
         command.args(write_objects(&scratch, objects)?);
         // Absolute, so that no name looks like an option.
         command

@@ -59,9 +59,9 @@ impl<'c> Translator<'_, '_, 'c> {
             .expect(IS_ACCESS);
         match order {
             Order::Plain => {}
-            Order::Relaxed => {
-                access.set_atomic_ordering(AtomicOrdering::Monotonic).expect(IS_ACCESS)
-            }
+            // An aligned volatile access is atomic on both targets. LLVM takes a `monotonic` one to overwrite
+            // all of memory, so one poll would keep every load inside its loop.
+            Order::Relaxed => access.set_volatile(true).expect(IS_ACCESS),
             Order::Release => access.set_atomic_ordering(AtomicOrdering::Release).expect(IS_ACCESS),
         }
     }

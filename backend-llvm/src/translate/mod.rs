@@ -225,18 +225,21 @@ impl<'c> Translator<'_, '_, 'c> {
     }
 
     fn call(&mut self, call: &Call) -> Built {
-        let symbol = |symbol| Operand::Symbol(symbol, 0);
-        let (convention, callee, operands) = match call.callee {
-            Callee::Native(id) => (convention::FAST, symbol(Symbol::Func(id)), &call.args[..]),
-            Callee::C(callee) => (convention::C, callee, &call.args[..]),
-            // Not `preserve_allcc`, which would count on the upper halves of vector registers.
+        let (convention, callee) = match call.callee {
+            Callee::Native(id) => (convention::FAST, Operand::Symbol(Symbol::Func(id), 0)),
+            Callee::C(callee) => (convention::C, callee),
             Callee::Cold { preserving, .. } => {
-                (convention::PRESERVE_MOST, symbol(Symbol::Extern(preserving)), &[][..])
+                let (prototype, assembly) = self.unit.cold_call(preserving);
+                return self
+                    .unit
+                    .builder
+                    .build_indirect_call(prototype, assembly, &[self.worker.into()], "")
+                    .map(drop);
             }
         };
         let mut args: Vec<Value> =
             Vec::from_iter((convention != convention::C).then(|| self.worker.into()));
-        for &operand in operands {
+        for &operand in &call.args {
             args.push(self.value(operand)?);
         }
         let params: Vec<_> = args.iter().map(|arg| arg.get_type().into()).collect();
