@@ -17,7 +17,7 @@ struct
     val large = WeftStatistics.large
     fun bytesAllocated () = large (WeftStatistics.bytesAllocated ())
     fun lastBytesLive () = large (WeftStatistics.liveBytes ())
-    fun maxBytesLive () = large (WeftStatistics.peakHeapSize ())
+    fun maxBytesLive () = large (WeftStatistics.mostLiveBytes ())
     fun numCopyingGCs () : intinf = 0
     fun numMarkCompactGCs () = large (WeftStatistics.majorCollections ())
     fun numMinorGCs () = large (WeftStatistics.minorCollections ())

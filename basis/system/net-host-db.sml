@@ -1,3 +1,21 @@
+signature NET_HOST_DB =
+sig
+  eqtype in_addr
+  eqtype addr_family
+  type entry
+  val name : entry -> string
+  val aliases : entry -> string list
+  val addrType : entry -> addr_family
+  val addr : entry -> in_addr
+  val addrs : entry -> in_addr list
+  val getByName : string -> entry option
+  val getByAddr : in_addr -> entry option
+  val getHostName : unit -> string
+  val toString : in_addr -> string
+  val scan : (char, 'a) StringCvt.reader -> (in_addr, 'a) StringCvt.reader
+  val fromString : string -> in_addr option
+end
+
 structure NetHostDB : NET_HOST_DB =
 struct
   open WeftSocketTypes
@@ -55,49 +73,4 @@ struct
     end
 
   fun fromString text = StringCvt.scanString scan text
-end
-
-structure NetProtDB :> NET_PROT_DB =
-struct
-  type entry = {name : string, aliases : string list, protocol : int}
-
-  fun name (entry : entry) = #name entry
-  fun aliases (entry : entry) = #aliases entry
-  fun protocol (entry : entry) = #protocol entry
-
-  fun entry (number :: name :: aliases) = SOME {name = name, aliases = aliases, protocol = WeftRaw.toInt (WeftReply.number number)}
-    | entry _ = NONE
-
-  fun getByName name = entry (WeftReply.byName name (_import "weft_sys_protocol_by_name" blocking : word64 -> int64;))
-
-  fun getByNumber number =
-    if number < 0 orelse number > 65535 then NONE
-    else entry (WeftReply.await (fn () => (_import "weft_sys_protocol_by_number" blocking : int64 -> int64;) (WeftIndex.fromInt number)))
-end
-
-structure NetServDB :> NET_SERV_DB =
-struct
-  type entry = {name : string, aliases : string list, port : int, protocol : string}
-
-  fun name (entry : entry) = #name entry
-  fun aliases (entry : entry) = #aliases entry
-  fun port (entry : entry) = #port entry
-  fun protocol (entry : entry) = #protocol entry
-
-  fun entry (port :: protocol :: name :: aliases) =
-        SOME {name = name, aliases = aliases, port = WeftRaw.toInt (WeftReply.number port), protocol = protocol}
-    | entry _ = NONE
-
-  fun withProtocol (NONE, query) = query (0w0 : word64)
-    | withProtocol (SOME protocol, query) = WeftFile.withCString protocol query
-
-  fun getByName (name, protocol) =
-    withProtocol (protocol, fn protocol => entry (WeftReply.byName name (fn name =>
-      (_import "weft_sys_service_by_name" blocking : word64 * word64 -> int64;) (name, protocol))))
-
-  fun getByPort (port, protocol) =
-    if port < 0 orelse port > 65535 then NONE
-    else
-      withProtocol (protocol, fn protocol => entry (WeftReply.await (fn () =>
-        (_import "weft_sys_service_by_port" blocking : int64 * word64 -> int64;) (WeftIndex.fromInt port, protocol))))
 end
