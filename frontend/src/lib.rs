@@ -5,12 +5,15 @@ pub mod ast;
 pub mod diagnostic;
 mod lex;
 pub mod library;
+pub mod matching;
 pub mod mlb;
 mod options;
 mod parse;
 mod session;
 pub mod source;
 pub mod symbol;
+pub mod translate;
+pub mod typed;
 
 pub use options::{DefaultInt, DefaultReal, DefaultWord, Options};
 pub use session::{Failed, Session};

@@ -97,6 +97,7 @@ intrinsics! {
     GetBytes = "getBytes",
     SetBytes = "setBytes",
     Cast = "cast",
+    IsObject = "isObject",
     Peek = "peek",
     Poke = "poke",
     Touch = "touch",

@@ -8,10 +8,13 @@
 //! general type needs no declaration of its own.
 
 mod intrinsic;
+mod print;
+mod query;
 mod terms;
 mod types;
 
 pub use intrinsic::*;
+pub use query::Label;
 pub use terms::*;
 pub use types::*;
 
