@@ -8,6 +8,7 @@ use crate::library::Library;
 use crate::mlb::{self, Project};
 use crate::options::Options;
 use crate::source::SourceMap;
+use crate::{translate, typed};
 
 const UNREADABLE_BASIS: Code = Code("unreadable-basis");
 
@@ -42,6 +43,14 @@ impl Session {
         let (project, diagnostics) = mlb::load(path, &self.options, &self.sources);
         self.diagnostics.extend(diagnostics);
         self.unless_failed(project)
+    }
+
+    /// Translates a checked program to CPS.
+    pub fn translate(&mut self, program: &typed::Program) -> Result<weft_cps::ir::Program, Failed> {
+        translate::translate(program, &self.sources).map_err(|error| {
+            self.diagnostics.push(error);
+            Failed
+        })
     }
 
     fn unless_failed<Output>(&self, output: Output) -> Result<Output, Failed> {
