@@ -56,6 +56,7 @@ pub(crate) fn parse(source: &SourceFile, annotations: Annotations, outer: Arc<Fi
         depth: 0,
         open_blocks: 0,
         equal_ends_exp: false,
+        function: None,
         errors: Vec::new(),
     };
     // After a broken string or comment, the tokens are not what was meant.
@@ -85,6 +86,8 @@ struct Parser<'a> {
     open_blocks: isize,
     /// In the guard of a `fun` clause, outside brackets.
     equal_ends_exp: bool,
+    /// The innermost function whose body is being parsed.
+    function: Option<Symbol>,
     errors: Vec<Diagnostic>,
 }
 

@@ -82,7 +82,6 @@ impl Parser<'_> {
                 Some("there is nothing open for it to close")
             }
             T::In => Some("declarations before `in` start with `let` or `local`"),
-            T::FatArrow | T::Bar => None,
             _ if self.at_exp() => Some("to evaluate an expression here, write `val _ =` before it"),
             _ => None,
         };
@@ -118,10 +117,7 @@ impl Parser<'_> {
 
     pub(super) fn missing(&mut self, kind: T) -> Stop {
         let help = match (kind, self.token.kind) {
-            (T::FatArrow, T::Equal) => Some(
-                "an arm is `pattern => result`; if this is a clause of a `fun`, put parentheses \
-                 around the `case`, `fn` or `handle` before it",
-            ),
+            (T::FatArrow, T::Equal) => Some("an arm is `pattern => result`"),
             (T::FatArrow, T::Arrow) => Some("an arm is `pattern => result`; `->` is for types"),
             (T::Equal, T::FatArrow) => Some("`=>` is for the arms of `fn`, `case` and `handle`"),
             (T::Type, T::Id | T::LongId) => Some("`where` can only define types, one at a time"),
@@ -150,9 +146,8 @@ impl Parser<'_> {
             }
             _ => None,
         };
-        let unfinished = self.is_past_the_phrase() && !matches!(self.token.kind, T::In | T::End);
         let error = self
-            .unexpected(UNCLOSED, &what, unfinished || self.is_past_the_phrase() && kind != T::End)
+            .unexpected(UNCLOSED, &what, self.is_past_the_phrase())
             .secondary(first.span, format!("to go with this `{}`", first.kind.text()));
         self.fail(error.maybe_help(help))
     }
@@ -195,6 +190,13 @@ impl Parser<'_> {
         let message = format!("this `{keyword}` expression needs parentheses around it");
         let label = "it is an argument or the operand of an infix operator";
         self.fail(Diagnostic::error(NEEDS_PARENTHESES, message).primary(self.token.span, label))
+    }
+
+    /// The match that `keyword` began has taken the next clause of a `fun` for an arm.
+    pub(super) fn swallowed_clause(&mut self, keyword: Token) -> Stop {
+        let message = format!("this `{}` needs parentheses around it", keyword.name);
+        let error = Diagnostic::error(NEEDS_PARENTHESES, message).primary(keyword.span, "");
+        self.fail(error.secondary(self.token.span, "without them, this clause is one of its arms"))
     }
 
     pub(super) fn unfinished_top_level_exp(&mut self, exp: Span) -> Stop {

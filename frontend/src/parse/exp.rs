@@ -6,7 +6,7 @@ use super::dec::Level;
 use super::{Parse, Parser};
 use crate::annotations::Extension;
 use crate::ast::{Arm, Exp, ExpKind, Foreign, ForeignKind, Ident, Literal, Match};
-use crate::lex::TokenKind as T;
+use crate::lex::{Token, TokenKind as T};
 use crate::source::Span;
 
 impl Parser<'_> {
@@ -37,7 +37,7 @@ impl Parser<'_> {
             if !parser.eat(T::Handle) {
                 return Ok(exp);
             }
-            let kind = ExpKind::Handle(Box::new(exp), parser.arms()?);
+            let kind = ExpKind::Handle(Box::new(exp), parser.arms(parser.previous())?);
             Ok(parser.finish_exp(start, kind))
         })
     }
@@ -101,12 +101,12 @@ impl Parser<'_> {
         let opener = self.position;
         let keyword = self.bump();
         let kind = match keyword.kind {
-            T::Fn => ExpKind::Fn(self.arms()?),
+            T::Fn => ExpKind::Fn(self.arms(keyword)?),
             T::Raise => ExpKind::Raise(self.boxed_exp()?),
             T::Case => {
                 let subject = self.boxed_exp()?;
                 self.expect_for(T::Of, opener)?;
-                ExpKind::Case(subject, self.arms()?)
+                ExpKind::Case(subject, self.arms(keyword)?)
             }
             T::While => {
                 let condition = self.boxed_exp()?;
@@ -124,9 +124,12 @@ impl Parser<'_> {
         Ok(self.finish_exp(keyword.span, kind))
     }
 
-    fn arms(&mut self) -> Parse<Match> {
+    fn arms(&mut self, keyword: Token) -> Parse<Match> {
         self.optional_bar();
         let arms = self.separated(T::Bar, |parser| {
+            if parser.at_swallowed_clause() {
+                return Err(parser.swallowed_clause(keyword));
+            }
             let pat = parser.pat()?;
             let guard = parser.guard(false)?;
             parser.expect(T::FatArrow)?;

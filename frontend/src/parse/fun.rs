@@ -30,7 +30,10 @@ impl Parser<'_> {
             guard = self.guard(true)?;
         }
         self.expect(T::Equal)?;
-        let body = self.exp()?;
+        let outer = self.function.replace(name.name);
+        let body = self.exp();
+        self.function = outer;
+        let body = body?;
         Ok((name, Clause { params, guard, result, body, span: self.span_from(start) }))
     }
 
@@ -71,6 +74,18 @@ impl Parser<'_> {
         let name = self.take_ident();
         let kind = PatKind::Tuple(vec![left, self.atomic_pat()?]);
         Ok((name, Pat { kind, span: self.span_from(start) }))
+    }
+
+    /// Whether another clause of the enclosing function starts here, where an arm is expected.
+    pub(super) fn at_swallowed_clause(&self) -> bool {
+        if !self.function.is_some_and(|name| self.at_name(name)) {
+            return false;
+        }
+        let mut ahead = 1;
+        while !matches!(self.peek(ahead).kind, T::Equal | T::FatArrow | T::If | T::Bar | T::Eof) {
+            ahead = self.skip_atomic_pat(ahead);
+        }
+        self.peek(ahead).kind == T::Equal
     }
 
     pub(super) fn is_infix_at(&self, ahead: usize) -> bool {

@@ -1,12 +1,13 @@
 //! Structures, signatures and functors.
 
 use super::dec::Level;
-use super::{Parse, Parser};
+use super::{Parse, Parser, SYNTAX};
 use crate::annotations::Extension;
 use crate::ast::{
     FunctorBind, Ident, LongId, SigBind, SigExp, SigExpKind, Spec, SpecKind, StrBind, StrExp,
     StrExpKind, TypeDesc, WhereType,
 };
+use crate::diagnostic::Diagnostic;
 use crate::lex::TokenKind as T;
 
 impl Parser<'_> {
@@ -183,7 +184,10 @@ impl Parser<'_> {
                 None => parser.datatypes(Some(Extension::SigWithtype)).map(SpecKind::Datatype),
             },
             T::Exception => |parser| {
-                let descs = parser.separated(T::And, Self::con_bind)?;
+                let descs = parser.separated(T::And, |parser| {
+                    parser.refuse_op();
+                    parser.con_bind()
+                })?;
                 parser.check_distinct("exception", descs.iter().map(|desc| desc.name));
                 Ok(SpecKind::Exception(descs))
             },
@@ -200,9 +204,16 @@ impl Parser<'_> {
         rest(self).map(Some)
     }
 
+    fn refuse_op(&mut self) {
+        if self.eat(T::Op) {
+            let error = Diagnostic::error(SYNTAX, "a specification does not take `op`");
+            self.report(error.primary(self.previous().span, "remove this"));
+        }
+    }
+
     fn val_spec(&mut self) -> Parse<SpecKind> {
         let descs = self.separated(T::And, |parser| {
-            parser.eat(T::Op);
+            parser.refuse_op();
             let name = parser.ident("a name for the value")?;
             parser.check_value_name(name);
             parser.expect(T::Colon)?;

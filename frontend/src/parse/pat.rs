@@ -40,7 +40,7 @@ impl Parser<'_> {
             loop {
                 let ty = parser.type_constraint()?;
                 if parser.at(T::As) {
-                    return parser.as_pat(pat, ty);
+                    return parser.as_pat(start, pat, ty);
                 }
                 let Some(ty) = ty else { return Ok(pat) };
                 parser.deepen()?;
@@ -50,17 +50,20 @@ impl Parser<'_> {
     }
 
     /// The rest of `variable : ty as pat`.
-    fn as_pat(&mut self, variable: Pat, ty: Option<Box<Ty>>) -> Parse<Pat> {
-        let name = if let PatKind::Id(id) = &variable.kind { id.as_short() } else { None };
+    fn as_pat(&mut self, start: Span, variable: Pat, ty: Option<Box<Ty>>) -> Parse<Pat> {
+        let name = match &variable.kind {
+            PatKind::Id(id) if variable.span.start == start.start => id.as_short(),
+            _ => None,
+        };
         let Some(name) = name else {
             let error = Diagnostic::error(SYNTAX, "only a variable can stand before `as`")
-                .primary(variable.span, "this is not a variable")
+                .primary(self.span_from(start), "this is not a plain variable")
                 .help("write `name as pattern`, in parentheses if it is part of a larger pattern");
             return Err(self.report(error));
         };
         self.bump();
         let kind = PatKind::As(name, ty, Box::new(self.layered_pat()?));
-        Ok(self.finish_pat(variable.span, kind))
+        Ok(self.finish_pat(start, kind))
     }
 
     pub(super) fn at_atomic_pat(&self) -> bool {
