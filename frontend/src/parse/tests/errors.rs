@@ -87,14 +87,14 @@ fn case_swallows_the_next_clause() {
     check(
         "fun f 0 y = case y of 1 => 2\n  | f _ y = 4",
         expect![[r#"
-        error[syntax]: unexpected `y` after a pattern
-         --> test.sml:2:9
-          |
-        2 |   | f _ y = 4
-          |         ^
-          |
-          = help: a constructor takes one argument: use a tuple or parentheses
-    "#]],
+            error[needs-parentheses]: this `case` needs parentheses around it
+             --> test.sml:1:13
+              |
+            1 | fun f 0 y = case y of 1 => 2
+              |             ^^^^
+            2 |   | f _ y = 4
+              |     - without them, this clause is one of its arms
+        "#]],
     );
 }
 

@@ -104,26 +104,14 @@ fn numbers_take_the_longest_match() {
     check(
         "[~1, 0x1F, ~0xa, 0w7, 0wxFF, 1.5e~3, 2E3, 0wz, 1e, 0b1, 18446744073709551616];",
         expect![[r#"
-        (val
-          (= it
-            (apply
-              (apply
-                (apply
-                  (apply
-                    (apply
-                      (apply
-                        (apply
-                          (apply
-                            (apply (apply (apply (apply (apply (apply f ~1) 31) ~10) 0w7) 0w255) 1.5e~3)
-                            2E3)
-                          0)
-                        wz)
-                      1)
-                    e)
-                  0)
-                b1)
-              18446744073709551616)))
-    "#]],
+            (val
+              (= it
+                (list ~1 31 ~10 0w7 0w255 1.5e~3 2E3
+                  (apply 0 wz)
+                  (apply 1 e)
+                  (apply 0 b1)
+                  18446744073709551616)))
+        "#]],
     );
 }
 
