@@ -10,7 +10,9 @@ struct
   open Common
 
   (* The offset past the first newline from `start` up to `limit`, or ~1. *)
-  fun lineEnd (data, start, limit) = (_import "weft_sys_line_end" pure : string * int64 * int64 -> int64;) (data, start, limit)
+  fun lineEnd (data, start, limit) =
+    let val found = WeftString.findByte (data, start, WeftIndex.- (limit, start), #"\n")
+    in if found < limit then WeftIndex.+ (found, 1) else ~1 end
 
   (* The line, if any, and the stream past it or past the end of stream. *)
   fun nextLine (stream : StreamIO.instream) =

@@ -1,6 +1,6 @@
 //! C memory for the Basis, and replies: results of several strings, held until the Basis has copied them.
 
-use super::{Text, bytes, failure};
+use super::{Text, failure};
 use std::alloc::{Layout, handle_alloc_error};
 use std::ffi::CStr;
 use std::{io, ptr};
@@ -89,14 +89,4 @@ unsafe extern "C" fn weft_sys_store(to: *mut u8, from: *const u8, start: usize, 
 unsafe extern "C" fn weft_sys_load(to: *mut u8, start: usize, from: *const u8, count: usize) {
     // SAFETY: Note [Calls]; one side is in the heap and the other is not.
     unsafe { ptr::copy_nonoverlapping(from, to.add(start), count) }
-}
-
-/// The offset past the first newline in `start..limit`, or -1.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn weft_sys_line_end(text: *const u8, start: usize, limit: i64) -> i64 {
-    // SAFETY: Note [Calls].
-    let rest = &unsafe { bytes(text, limit) }[start..];
-    // SAFETY: the range is a slice.
-    let found = unsafe { libc::memchr(rest.as_ptr().cast(), i32::from(b'\n'), rest.len()) };
-    if found.is_null() { -1 } else { (found.addr() - text.addr() + 1) as i64 }
 }
