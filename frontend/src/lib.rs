@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod ast;
 pub mod diagnostic;
+mod elab;
 mod lex;
 pub mod library;
 pub mod matching;

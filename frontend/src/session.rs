@@ -45,6 +45,22 @@ impl Session {
         self.unless_failed(project)
     }
 
+    /// Parses and type-checks a program, and checks its matches.
+    pub fn check(&mut self, path: &Path) -> Result<typed::Program, Failed> {
+        let project = self.parse(path)?;
+        self.elaborate(&project)
+    }
+
+    /// Type-checks a parsed program, and checks its matches.
+    pub fn elaborate(&mut self, project: &Project) -> Result<typed::Program, Failed> {
+        let (program, diagnostics) =
+            crate::elab::elaborate(project, &self.library, &self.sources, &self.options);
+        self.diagnostics.extend(diagnostics);
+        self.unless_failed(())?;
+        self.diagnostics.extend(crate::matching::check(&program));
+        self.unless_failed(program)
+    }
+
     /// Translates a checked program to CPS.
     pub fn translate(&mut self, program: &typed::Program) -> Result<weft_cps::ir::Program, Failed> {
         translate::translate(program, &self.sources).map_err(|error| {
