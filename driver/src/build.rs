@@ -24,7 +24,10 @@ pub fn build(build: &Build, timings: &mut Timings) -> Result<()> {
         .or(default_extension.map(|extension| source.file.with_extension(extension)));
     let parsed = Parsed::read(source, timings)?;
     if let Some(output) = &output {
-        check_output(output, parsed.paths().chain(build.compile.c_files.iter().cloned()))?;
+        check_output(
+            output,
+            parsed.paths().into_iter().chain(build.compile.c_files.iter().cloned()),
+        )?;
     }
     let contents = produce(build, parsed, timings)?;
     progress::finish();

@@ -1,10 +1,12 @@
 //! The command line.
 
 use crate::target;
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use weft_flat::codegen::Arch;
+use weft_frontend::Options;
 
 /// A whole-program compiler for parallel Standard ML.
 #[derive(Parser)]
@@ -68,8 +70,8 @@ pub struct Source {
     /// The program: .sml, .pml, .mlb, or .cps (the IR as text)
     pub file: PathBuf,
     /// What int, word or real stands for [default: 64 bits]
-    #[arg(long, value_name = "TYPE")]
-    pub default_type: Vec<DefaultType>,
+    #[arg(long, value_name = "TYPE", value_parser = PossibleValuesParser::new(Options::DEFAULT_TYPES))]
+    pub default_type: Vec<String>,
     /// Define $(NAME) for .mlb files
     #[arg(long, value_name = "'NAME VALUE'", value_parser = name_and_value)]
     pub mlb_path_var: Vec<(String, String)>,
@@ -147,17 +149,6 @@ pub enum Emit {
     Clif,
     Asm,
     Obj,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum DefaultType {
-    Int32,
-    Int64,
-    Intinf,
-    Word32,
-    Word64,
-    Real32,
-    Real64,
 }
 
 pub fn name_and_value(text: &str) -> Result<(String, String), &'static str> {

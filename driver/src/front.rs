@@ -2,11 +2,14 @@
 
 use crate::cli::Source;
 use crate::timings::Timings;
-use crate::{files, progress};
-use anyhow::{Context, Result, bail, ensure};
-use std::fmt;
-use std::path::PathBuf;
+use crate::{files, pipeline, progress};
+use anyhow::{Context, Result, bail};
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::{env, fmt, fs, io};
 use weft_cps::ir::Program;
+use weft_frontend::mlb::Project;
+use weft_frontend::{Failed, Options, Session, typed};
 
 /// The program is wrong, and its diagnostics have been shown.
 #[derive(Debug)]
@@ -21,50 +24,140 @@ impl fmt::Display for Rejected {
 impl std::error::Error for Rejected {}
 
 /// A program whose files have all been found and parsed.
-pub struct Parsed {
-    path: PathBuf,
-    text: String,
-    program: Program,
+pub enum Parsed {
+    Ml(Box<Session>, Project),
+    Cps { path: PathBuf, text: String, program: Box<Program> },
 }
 
 impl Parsed {
     pub fn read(source: &Source, timings: &mut Timings) -> Result<Parsed> {
         progress::now("parsing");
-        let path = source.file.clone();
-        ensure!(path.extension() == Some("cps".as_ref()), "{} is not a .cps file", path.display());
-        let text = std::fs::read_to_string(&path)
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let program = weft_cps::text::parse(&text).map_err(|error| {
-            progress::print(&format!("error: {}:{error}\n", path.display()));
-            Rejected
-        })?;
+        let path = &source.file;
+        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        let parsed = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("cps") => read_cps(path)?,
+            Some("sml" | "sig" | "fun" | "ml" | "ML" | "pml" | "mlb") => {
+                let mut session = Box::new(Session::new(options(source)));
+                let project = session.parse(path).map_err(|Failed| reject(&session))?;
+                Parsed::Ml(session, project)
+            }
+            _ => bail!("{} is not a .sml, .pml, .mlb or .cps file", path.display()),
+        };
         timings.lap("parse");
-        Ok(Parsed { path, text, program })
+        Ok(parsed)
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        [self.path.clone()].into_iter()
+    pub fn paths(&self) -> Vec<PathBuf> {
+        match self {
+            Parsed::Ml(session, _) => {
+                session.sources().files().iter().map(|file| PathBuf::from(&*file.name)).collect()
+            }
+            Parsed::Cps { path, .. } => vec![path.clone()],
+        }
     }
 
-    /// Stands for the name and contents of every file.
+    /// Stands for the name and contents of every file, and for how they were put together.
     pub fn digest(&self) -> u128 {
-        files::digest((&self.path, &self.text))
+        match self {
+            Parsed::Ml(session, project) => {
+                let sources = session.sources().files();
+                let sources: Vec<_> = sources.iter().map(|file| (&file.name, &file.text)).collect();
+                files::digest((sources, format!("{:?}", project.steps), wants_colour()))
+            }
+            Parsed::Cps { path, text, .. } => files::digest((path, text)),
+        }
     }
 
-    pub fn check(self, _: &mut Timings) -> Result<()> {
+    pub fn check(self, timings: &mut Timings) -> Result<()> {
+        if let Parsed::Ml(mut session, project) = self {
+            let typed = check(&mut session, &project, timings)?;
+            report(&session);
+            // The process is about to end.
+            std::mem::forget((session, project, typed));
+        }
         Ok(())
     }
 
     /// The program, and the warnings that were shown.
-    pub fn translate(self, _: &mut Timings) -> Result<(Program, String)> {
-        Ok((self.program, String::new()))
+    pub fn translate(self, timings: &mut Timings) -> Result<(Program, String)> {
+        let (mut session, project) = match self {
+            Parsed::Ml(session, project) => (session, project),
+            Parsed::Cps { program, .. } => return Ok((*program, String::new())),
+        };
+        let typed = check(&mut session, &project, timings)?;
+        drop(project);
+        progress::now("translating");
+        let program = session.translate(&typed).map_err(|Failed| reject(&session))?;
+        let warnings = report(&session);
+        drop((typed, session));
+        timings.lap_with_size("translate", || pipeline::size(&program));
+        Ok((program, warnings))
     }
 
     pub fn show_ast(self) -> Result<String> {
-        bail!("a .cps file has no syntax tree")
+        let Parsed::Ml(session, project) = self else { bail!("a .cps file has no syntax tree") };
+        report(&session);
+        Ok(project.to_string())
     }
 
-    pub fn show_typed(self, _: &mut Timings) -> Result<String> {
-        bail!("a .cps file has no typed tree")
+    pub fn show_typed(self, timings: &mut Timings) -> Result<String> {
+        let Parsed::Ml(mut session, project) = self else { bail!("a .cps file has no typed tree") };
+        let typed = check(&mut session, &project, timings)?;
+        report(&session);
+        Ok(typed.to_string())
     }
+}
+
+fn read_cps(path: &Path) -> Result<Parsed> {
+    let text =
+        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let program = weft_cps::text::parse(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        progress::print(&format!("error: {}:{error}\n", path.display()));
+        Rejected
+    })?;
+    Ok(Parsed::Cps { path: path.into(), text, program: Box::new(program) })
+}
+
+fn options(source: &Source) -> Options {
+    let mut options = Options {
+        path_vars: source.mlb_path_var.clone(),
+        lib_dirs: source.lib_dir.clone(),
+        default_anns: source.default_ann.clone(),
+        consts: source.consts.clone(),
+        ..Options::default()
+    };
+    for name in &source.default_type {
+        assert!(options.set_default_type(name), "the command line takes only known types");
+    }
+    options
+}
+
+fn check(
+    session: &mut Session,
+    project: &Project,
+    timings: &mut Timings,
+) -> Result<typed::Program> {
+    progress::now("checking types");
+    let typed = session.elaborate(project).map_err(|Failed| reject(session))?;
+    timings.lap("check");
+    Ok(typed)
+}
+
+fn wants_colour() -> bool {
+    let is_declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    io::stderr().is_terminal()
+        && !is_declined
+        && env::var_os("TERM").is_some_and(|term| term != "dumb")
+}
+
+/// Shows the session's diagnostics, and returns them.
+fn report(session: &Session) -> String {
+    let text = session.render_diagnostics(wants_colour());
+    progress::print(&text);
+    text
+}
+
+fn reject(session: &Session) -> Rejected {
+    report(session);
+    Rejected
 }

@@ -1,0 +1,9 @@
+//! Tests of the `weft` command and its back ends. Whole ML programs are tested in `programs`.
+
+mod assembly;
+mod bad_input;
+mod cache;
+mod instructions;
+mod linking;
+mod options;
+mod support;
