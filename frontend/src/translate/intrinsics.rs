@@ -11,7 +11,8 @@ use weft_cps::ir::*;
 impl Intrinsic {
     /// Whether a tuple is one argument to it, rather than several.
     pub(super) fn takes_any_value(self) -> bool {
-        matches!(self, Intrinsic::Cast | Intrinsic::IsObject | Intrinsic::Touch)
+        use Intrinsic::*;
+        matches!(self, Cast | IsObject | IsScalar | Touch)
     }
 }
 
@@ -102,6 +103,11 @@ impl Translator<'_> {
             (Choose, &[test, yes, no]) => return Some(self.choose(test, yes, no)),
             (Undefined, []) => return Some(self.out.consts.undefined(ty)),
             (Cast, &[value]) if self.type_of(value) == ty => return Some(value),
+            (IsScalar, &[value]) => {
+                let ty = self.type_of(value);
+                let is_number = matches!(self.out.types[ty], TypeKind::Int(_) | TypeKind::Real(_));
+                return Some((is_number || ty == Type::BOOL || ty == Type::UNIT).into());
+            }
             (IsObject, &[value]) => return Some(self.is_object(self.type_of(value)).into()),
             (Cast, &[value]) if !self.is_object(self.type_of(value)) || !self.is_object(ty) => {
                 return Some(self.out.consts.undefined(ty));

@@ -98,6 +98,7 @@ intrinsics! {
     SetBytes = "setBytes",
     Cast = "cast",
     IsObject = "isObject",
+    IsScalar = "isScalar",
     Peek = "peek",
     Poke = "poke",
     Touch = "touch",
