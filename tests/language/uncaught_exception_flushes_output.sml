@@ -1,0 +1,6 @@
+(* An uncaught exception ends the program after buffered output is written. *)
+(* args: 'two words' *)
+(* status: 1 *)
+(* stderr: unhandled exception: Fail: two words *)
+val () = TextIO.output (TextIO.stdOut, "before\n")
+val () = raise Fail (hd (CommandLine.arguments ()))

@@ -1,0 +1,1 @@
+val first = Tally.next () |> Int.toString

@@ -1,0 +1,1 @@
+val () = first ^ Int.toString (Tally.next ()) ^ "\n" |> print

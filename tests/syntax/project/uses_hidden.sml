@@ -1,0 +1,2 @@
+val shown = Tally.next
+val hidden = Counter.next

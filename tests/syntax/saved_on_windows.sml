@@ -1,0 +1,5 @@
+﻿(* caf�, saved on Windows *)
+val text = "café \
+	\au lait"
+
+val () =	print (text ^ " " ^ Int.toString (size text) ^ "\n")
