@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::env::{Item, Status, Target, TypeEntry, Value};
+use super::scope::Binding;
 use super::types::{Equality, Tys};
 use super::{Elaborator, FxIndexMap};
 use crate::ast::{self, Ident, LongId};
@@ -101,7 +102,7 @@ impl<'a> Elaborator<'a> {
 
     pub(super) fn replicate(&mut self, name: Ident, original: &LongId) {
         let Some(entry) = self.lookup_type(original) else {
-            self.scope.push(super::scope::Binding::Unknown);
+            self.scope.push(Binding::Unknown);
             return self.bind_tycon(name, self.error_tycon);
         };
         for &(con, scheme) in entry.constructors.iter().flat_map(|all| all.iter()) {
@@ -122,12 +123,22 @@ impl<'a> Elaborator<'a> {
         let abbreviations: Vec<_> = (datatypes.withtype.iter())
             .filter_map(|bind| Some((bind.name, self.lookup_tycon(&bind.name.into())?)))
             .collect();
+        let first_var = self.program.vars.next_key();
         self.decs(body);
         let declared = self.scope.take(end);
         self.scope.pop_to(start);
         for (bind, tycon) in datatypes.binds.iter().zip(tycons) {
-            self.types.tycons[tycon].equality = Equality::Never;
+            let info = &mut self.types.tycons[tycon];
+            info.had_equality =
+                std::mem::replace(&mut info.equality, Equality::Never) != Equality::Never;
             self.bind_tycon(bind.name, tycon);
+        }
+        for binding in &declared {
+            if let Binding::Name(_, Item::Value(value)) = binding
+                && matches!(value.target, Target::Var(var) if var >= first_var)
+            {
+                self.types.keep_abstype_equality(value.scheme);
+            }
         }
         abbreviations.into_iter().for_each(|(name, tycon)| self.bind_tycon(name, tycon));
         self.scope.extend(declared);

@@ -193,7 +193,7 @@ impl<'a> Elaborator<'a> {
                 .help("if it is a function, give it a parameter: `fun f x = ... x`"),
             );
             self.bound[index].ty = self.types.error;
-        } else if scope.outermost && !self.context.quiet {
+        } else if scope.outermost && !self.context.quiet && !self.types.birthplace.formal {
             self.monomorphic.push((id, ty));
         }
     }

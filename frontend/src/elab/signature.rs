@@ -145,13 +145,14 @@ impl Elaborator<'_> {
     }
 
     fn type_specs(&mut self, all: &[ast::TypeDesc], equality: Equality) {
-        let tycons: Vec<_> = (all.iter())
-            .map(|ast::TypeDesc { tyvars, name, definition }| match definition {
+        // A definition sees those before it (the Definition, appendix A).
+        for ast::TypeDesc { tyvars, name, definition } in all {
+            let tycon = match definition {
                 Some(ty) => self.abbreviation(*name, tyvars, ty),
                 None => self.types.new_tycon(name.name, name.span, tyvars.len(), equality),
-            })
-            .collect();
-        all.iter().zip(tycons).for_each(|(desc, tycon)| self.bind_tycon(desc.name, tycon));
+            };
+            self.bind_tycon(*name, tycon);
+        }
     }
 
     /// Rule 77: no name bound since `before` was already specified since `start`.
@@ -197,10 +198,11 @@ impl Elaborator<'_> {
         let Some(tycon) = owner.tycon_named(id.name) else {
             return self.report_no_member(owner, &id.path, Namespace::Type, id.name, id.span);
         };
-        let (root, def) = (self.types.root(tycon), self.types.definition(&params, ty));
+        let (root, def) = (self.types.reduced(tycon), self.types.definition(&params, ty));
         let info = self.types.tycons[root].clone();
-        let is_name =
-            matches!(def, Def::Same(other) if matches!(self.types.tycons[other].def, Def::Own));
+        let named = self.types.new_alias(id.name, id.span, &params, ty);
+        let named = self.types.reduced(named);
+        let is_name = matches!(self.types.tycons[named].def, Def::Own);
         let problem = if !self.types.is_flexible(root, generated) {
             "it already has a definition".into()
         } else if info.arity as usize != params.len() {
@@ -227,7 +229,7 @@ impl Elaborator<'_> {
         path: &[Symbol],
         generated: Generated,
     ) -> bool {
-        let [a, b] = both.map(|(_, tycon)| self.types.root(tycon));
+        let [a, b] = both.map(|(_, tycon)| self.types.reduced(tycon));
         let name = |id: &LongId| match path {
             [] => id.to_string(),
             _ => format!("{id}.{}", dotted(path)),

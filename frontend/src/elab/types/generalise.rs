@@ -68,6 +68,18 @@ impl Types {
         found
     }
 
+    /// Lets the equality variables of `scheme` stand for the types of an `abstype` after its end.
+    pub fn keep_abstype_equality(&mut self, scheme: Ty) {
+        let mut found = Vec::new();
+        self.start_walk();
+        self.for_each_node(scheme, GENERIC, &mut |_, ty, node| {
+            if let Node::Generic(bounds @ Bounds { equality: true, .. }) = node {
+                found.push((ty, Bounds { from_abstype: true, ..bounds }));
+            }
+        });
+        found.into_iter().for_each(|(ty, bounds)| self.slots[ty].node = Node::Generic(bounds));
+    }
+
     pub fn instantiate(&mut self, scheme: Ty) -> Ty {
         self.instantiate_at(scheme, self.clock, false)
     }

@@ -94,6 +94,9 @@ impl Class {
 #[derive(Clone, Copy, Default)]
 pub struct Bounds {
     pub equality: bool,
+    /// The equality was asked for inside an `abstype`, whose types had it there. The Definition
+    /// would let such a variable be one of those types.
+    pub from_abstype: bool,
     pub class: Option<Class>,
     /// An overloaded use waits to learn this type, so it is not generalised.
     pub pinned: bool,
@@ -101,7 +104,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn of_class(class: Class) -> Bounds {
-        Bounds { equality: false, class: Some(class), pinned: true }
+        Bounds { class: Some(class), pinned: true, ..Bounds::default() }
     }
 
     /// The bounds of the type variable that is written `name`.

@@ -184,7 +184,10 @@ impl Types {
         let origins = std::iter::successors(Some(tycon), |&tycon| self.tycons[tycon].origin);
         let paths = origins.filter_map(|tycon| self.tycons[tycon].place.path);
         let names: Vec<_> = paths.chain([self.tycons[tycon].name]).map(Symbol::as_str).collect();
-        names.join(".")
+        let name = names.join(".");
+        // A library's private structure is named after the public one that shows its types.
+        let is_library = self.tycons[tycon].place.unit != 0;
+        name.strip_prefix("Weft").filter(|_| is_library).unwrap_or(&name).into()
     }
 
     /// The kinds of type that an overloaded variable may still be, if there are several.

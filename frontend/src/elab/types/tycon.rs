@@ -65,6 +65,8 @@ pub struct TyConInfo {
     pub origin: Option<TyCon>,
     /// What an opaque type really is.
     pub hidden: Option<TyCon>,
+    /// It admitted equality until the end of its `abstype`.
+    pub had_equality: bool,
     pub constructors: Option<Rc<FxIndexMap<Symbol, Con>>>,
     pub(super) birth: Level,
 }
@@ -104,6 +106,7 @@ impl Types {
             place: self.birthplace,
             origin: None,
             hidden: None,
+            had_equality: false,
             constructors: None,
             birth,
         })
@@ -148,6 +151,23 @@ impl Types {
             tycon = next;
         }
         tycon
+    }
+
+    /// Like [`Self::root`], but also sees through an abbreviation that has become just another name
+    /// since it was made, or is so only when fully expanded.
+    pub fn reduced(&mut self, tycon: TyCon) -> TyCon {
+        let root = self.root(tycon);
+        let Def::Alias { params, body, .. } = self.tycons[root].def else { return root };
+        match self.view(body) {
+            Node::App(Head::Con(name), args)
+                if args.len == params.len
+                    && (0..args.len())
+                        .all(|i| self.regular(self.part(args, i)) == self.part(params, i)) =>
+            {
+                name
+            }
+            _ => root,
+        }
     }
 
     pub(super) fn root_head(&self, head: Head) -> Head {

@@ -29,6 +29,14 @@ impl Clash {
     }
 }
 
+/// What a check of equality takes for granted.
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    Nothing,
+    Generics,
+    Abstypes,
+}
+
 /// After this many steps the types probably share parts, so pairs are remembered.
 const REMEMBER_AFTER: usize = 4096;
 
@@ -107,7 +115,11 @@ impl Types {
             }
             self.lower(ty, var, level)?;
             if bounds.equality {
-                self.require_equality(ty)?;
+                self.start_walk();
+                self.equality_of_part(
+                    ty,
+                    if bounds.from_abstype { Trust::Abstypes } else { Trust::Nothing },
+                )?;
             }
         }
         self.slots[var].node = Node::Link(ty);
@@ -185,32 +197,33 @@ impl Types {
 
     pub(super) fn require_equality(&mut self, ty: Ty) -> Result<(), Clash> {
         self.start_walk();
-        self.equality_of_part(ty, false)
+        self.equality_of_part(ty, Trust::Nothing)
     }
 
     /// Whether `ty` admits equality when its quantified variables do.
     pub fn admits_equality(&mut self, ty: Ty) -> bool {
         self.steps = 0;
         self.start_walk();
-        self.equality_of_part(ty, true).is_ok()
+        self.equality_of_part(ty, Trust::Generics).is_ok()
     }
 
-    fn equality_of_part(&mut self, ty: Ty, trust_generics: bool) -> Result<(), Clash> {
+    fn equality_of_part(&mut self, ty: Ty, trust: Trust) -> Result<(), Clash> {
         let ty = self.find(ty);
         if !self.visit(ty) {
             return Ok(());
         } else if let Some(expansion) = self.expand(ty) {
-            return deep(|| self.equality_of_part(expansion, trust_generics));
+            return deep(|| self.equality_of_part(expansion, trust));
         }
         let require = |holds: bool| if holds { Ok(()) } else { Err(Clash::NoEquality(ty)) };
         let parts = match self.slots[ty].node {
             Node::Var(bounds) => {
-                let equality = Bounds { equality: true, ..Bounds::default() };
+                let from_abstype = trust == Trust::Abstypes;
+                let equality = Bounds { equality: true, from_abstype, ..Bounds::default() };
                 self.slots[ty].node = Node::Var(merge_bounds(equality, bounds, ty, ty)?);
                 return Ok(());
             }
             Node::Rigid(name) => return require(Bounds::of_name(name).equality),
-            Node::Generic(bounds) => return require(trust_generics || bounds.equality),
+            Node::Generic(bounds) => return require(trust == Trust::Generics || bounds.equality),
             Node::Error | Node::Link(_) => return Ok(()),
             Node::Flex(flex) => {
                 self.flexes[flex].equality = true;
@@ -218,6 +231,11 @@ impl Types {
             }
             Node::App(head, parts) => {
                 let equality = match self.root_head(head) {
+                    Head::Con(tycon)
+                        if trust == Trust::Abstypes && self.tycons[tycon].had_equality =>
+                    {
+                        Equality::WithArguments
+                    }
                     Head::Con(tycon) => self.tycons[tycon].equality,
                     Head::Record(_) => Equality::WithArguments,
                     Head::Func => Equality::Never,
@@ -228,7 +246,7 @@ impl Types {
                 self.parts(parts).into()
             }
         };
-        deep(|| parts.into_iter().try_for_each(|part| self.equality_of_part(part, trust_generics)))
+        deep(|| parts.into_iter().try_for_each(|part| self.equality_of_part(part, trust)))
     }
 
     /// Whether `ty` could be an instance of `scheme`, judged by shape and without changing either.
@@ -261,5 +279,6 @@ fn merge_bounds(x: Bounds, y: Bounds, a: Ty, b: Ty) -> Result<Bounds, Clash> {
         let real = if y.class == Some(Class::REAL) { b } else { a };
         class = Some(all.without_reals().ok_or(Clash::NoEquality(real))?);
     }
-    Ok(Bounds { equality, class, pinned: x.pinned || y.pinned })
+    let from_abstype = equality && [x, y].iter().all(|it| it.from_abstype || !it.equality);
+    Ok(Bounds { equality, from_abstype, class, pinned: x.pinned || y.pinned })
 }
