@@ -69,7 +69,7 @@ pub enum Prim {
     Import(ImportId),
     /// `(value)`: keeps the value alive up to here.
     Touch,
-    /// `(value)`: the same object, from a boxed type to `Opaque` or back.
+    /// `(value)`: the same value, at its own type, or from a boxed type to `Opaque` or back.
     Cast,
 }
 

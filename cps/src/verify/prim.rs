@@ -51,6 +51,7 @@ impl Rules<'_> {
             (Prim::Address(import), ..) if imports[import].symbol.is_some() => is(&[], Some(I64)),
             (Prim::Import(import), ..) => self.import(&imports[import], args, result),
             (Prim::Touch, [_], None) => Ok(()),
+            (Prim::Cast, &[from], Some(to)) if from == to => Ok(()),
             (Prim::Cast, &[Type::OPAQUE], Some(ty)) | (Prim::Cast, &[ty], Some(Type::OPAQUE))
                 if !self.is_scalar(ty) =>
             {

@@ -294,6 +294,7 @@ impl Body<'_, '_> {
             Prim::ConIndex if self.spread.forms.of(first).unboxed => {
                 return Some(Values::from_elem(self.spread.consts.bits(ty, 0), 1));
             }
+            Prim::Cast if ty == first => return Some(args.into()),
             Prim::Touch => {
                 args.iter().for_each(|&arg| {
                     self.func.perform(self.cont, Op::Prim(prim), Values::from_elem(arg, 1))
