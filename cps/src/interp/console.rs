@@ -61,7 +61,10 @@ impl Host for Console {
             ("weft_worker_count", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
             ("weft_yield" | "weft_collect_all", _) => return Ok(None),
-            _ => return int_inf(symbol, args).map(Some),
+            _ => match libm(symbol, args) {
+                Some(real) => Val::Bits(real.to_bits()),
+                None => int_inf(symbol, args)?,
+            },
         }))
     }
 
@@ -98,6 +101,21 @@ fn find(text: &Val, start: &Val, count: &Val, part: &[u8]) -> Result<Val, Stop> 
     let window = text.bytes(start, count.bits()?)?;
     let found = (0..=window.len()).find(|&at| window[at..].starts_with(part));
     Ok(found.map_or(-1, |at| start as i64 + at as i64).into())
+}
+
+fn libm(symbol: &str, args: &[Val]) -> Option<f64> {
+    let reals = args.iter().map(|arg| arg.bits().ok().map(f64::from_bits));
+    Some(match (symbol, &reals.collect::<Option<Vec<_>>>()?[..]) {
+        ("sin", [x]) => x.sin(),
+        ("cos", [x]) => x.cos(),
+        ("tan", [x]) => x.tan(),
+        ("atan", [x]) => x.atan(),
+        ("exp", [x]) => x.exp(),
+        ("log", [x]) => x.ln(),
+        ("atan2", [y, x]) => y.atan2(*x),
+        ("pow", [x, y]) => x.powf(*y),
+        _ => return None,
+    })
 }
 
 fn int_inf(symbol: &str, args: &[Val]) -> Result<Val, Stop> {

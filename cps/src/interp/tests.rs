@@ -116,3 +116,12 @@ fn the_example_in_the_manual_runs() {
     let example = include_str!("../../../docs/cps.md").split("```").nth(1).unwrap();
     assert_eq!(run(&text::parse(example).unwrap(), Options::default()).unwrap().status, 42);
 }
+
+#[test]
+fn the_console_has_real_functions_and_names_what_it_lacks() {
+    let source = r#"fun f(n: i64) -> (i64) {
+          x: f64 = import "pow" pure (2.0, 10.0); y: i64 = float_to_int(x); return(y) }"#;
+    assert_eq!(call(source, 0, false), "return(1024)");
+    let lacking = call(&source.replace("pow", "hypot"), 0, false);
+    assert_eq!(lacking, "the interpreter cannot call `hypot` on these arguments");
+}
