@@ -166,7 +166,7 @@ impl<'c> UnitBuilder<'_, 'c> {
         }
         let func = &self.compiler.module.funcs[id];
         let (convention, params) = match func.convention {
-            Convention::Jump => {
+            Convention::Jump | Convention::Stacked(_) => {
                 let Arity { ints, floats } = Arity::of(func);
                 (convention::PRESERVE_NONE, [vec![Ty::I64; ints], vec![Ty::F64; floats]].concat())
             }
@@ -183,6 +183,13 @@ impl<'c> UnitBuilder<'_, 'c> {
             self.module.add_function(&symbol, self.prototype(&params, func.results()), None);
         function.set_call_conventions(convention);
         function.as_global_value().set_visibility(GlobalVisibility::Hidden);
+        if let Convention::Stacked(_) = func.convention {
+            // Keeps `instcombine` from fitting a call to this prototype by position, across register classes.
+            function.add_attribute(
+                AttributeLoc::Function,
+                self.context.create_string_attribute("thunk", ""),
+            );
+        }
         self.funcs.insert(id, function);
         function
     }

@@ -1,7 +1,9 @@
 //! Loads, stores and atomic operations.
 
 use super::{Translator, machine_type};
-use cranelift_codegen::ir::{AtomicRmwOp, InstBuilder, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::{
+    AtomicRmwOp, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Type, Value, types,
+};
 use weft_flat::codegen::Arch;
 use weft_flat::{Address, Operand, Order, Ty};
 
@@ -63,6 +65,18 @@ impl Translator<'_> {
             let address = self.indexed(to);
             self.builder.ins().store(UNALIGNED, value, address, to.offset);
         }
+    }
+
+    pub(super) fn stack_address(&mut self, reserve: u32) -> Value {
+        if reserve == 0 {
+            return self.builder.ins().get_stack_pointer(types::I64);
+        }
+        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            reserve,
+            3,
+        ));
+        self.builder.ins().stack_addr(types::I64, slot, 0)
     }
 
     pub(super) fn compare_swap(&mut self, at: Address, expected: Operand, new: Operand) -> Value {

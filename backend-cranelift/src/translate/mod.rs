@@ -183,6 +183,7 @@ impl Translator<'_> {
                 (to, self.compare_swap(at, expected, new))
             }
             Inst::FetchAdd { to, at, amount } => (to, self.fetch_add(at, amount)),
+            Inst::StackAddress { to, reserve } => (to, self.stack_address(reserve)),
             Inst::Store { to, value, order, .. } => return self.store(to, value, order),
             Inst::CopyBytes { to, from, count } => {
                 return self.call_library(ir::LibCall::Memmove, [to, from, count]);
@@ -201,11 +202,9 @@ impl Translator<'_> {
         &mut self,
         call_conv: CallConv,
         args: &[Operand],
-        results: &[Local],
+        results: impl Iterator<Item = Ty>,
     ) -> ir::SigRef {
-        let func = self.func;
-        let results = results.iter().map(|&result| func.locals[result]);
-        let wanted = signature(call_conv, args.iter().map(|&arg| func.type_of(arg)), results);
+        let wanted = signature(call_conv, args.iter().map(|&arg| self.func.type_of(arg)), results);
         *self
             .signatures
             .entry(wanted)
@@ -222,45 +221,47 @@ impl Translator<'_> {
         })
     }
 
-    fn call_directly(
-        &mut self,
-        call_conv: CallConv,
-        target: Target,
-        args: &[Operand],
-        results: &[Local],
-    ) -> ir::Inst {
-        let signature = self.call_signature(call_conv, args, results);
-        let (callee, args) = (self.import(target, signature), self.values(args));
-        self.worker = None;
-        self.builder.ins().call(callee, &args)
-    }
-
     fn call_library(&mut self, callee: ir::LibCall, args: [Operand; 3]) {
-        self.call_directly(CallConv::SystemV, Target::Library(callee), &args, &[]);
+        let signature = self.call_signature(CallConv::SystemV, &args, std::iter::empty());
+        let (callee, args) = (self.import(Target::Library(callee), signature), self.values(&args));
+        self.builder.ins().call(callee, &args);
+        self.worker = None;
     }
 
     fn call(&mut self, Call { callee, args, results }: &Call) {
-        let call = match *callee {
-            Callee::Native(id) => {
-                self.call_directly(CallConv::Tail, Target::Func(id), args, results)
-            }
-            Callee::Cold { preserving, .. } => self.call_directly(
-                CallConv::PreserveAll,
-                Target::Extern(preserving),
-                &[Operand::Worker],
-                &[],
-            ),
-            Callee::C(Operand::Symbol(Symbol::Extern(id), 0)) => {
-                self.call_directly(CallConv::SystemV, Target::Extern(id), args, results)
-            }
-            Callee::C(address) => {
-                let signature = self.call_signature(CallConv::SystemV, args, results);
-                let (address, args) = (self.value(address), self.values(args));
-                self.builder.ins().call_indirect(signature, address, &args)
+        let symbol = |symbol| Operand::Symbol(symbol, 0);
+        let (call_conv, callee, args) = match *callee {
+            Callee::Native(id) => (CallConv::Tail, symbol(Symbol::Func(id)), &args[..]),
+            Callee::Stacked(callee) => (CallConv::Tail, callee, &args[..]),
+            Callee::C(callee) => (CallConv::SystemV, callee, &args[..]),
+            Callee::Cold { preserving, .. } => {
+                (CallConv::PreserveAll, symbol(Symbol::Extern(preserving)), &[Operand::Worker][..])
             }
         };
+        let locals = &self.func.locals;
+        let signature =
+            self.call_signature(call_conv, args, results.iter().map(|&result| locals[result]));
+        let args = self.values(args);
+        let call = if let Some(callee) = self.import_named(callee, signature) {
+            self.builder.ins().call(callee, &args)
+        } else {
+            let address = self.value(callee);
+            self.builder.ins().call_indirect(signature, address, &args)
+        };
+        self.worker = None;
         for (index, &result) in results.iter().enumerate() {
             self.assign(result, self.builder.inst_results(call)[index]);
+        }
+    }
+
+    /// `None` if the callee is computed.
+    fn import_named(&mut self, callee: Operand, signature: ir::SigRef) -> Option<ir::FuncRef> {
+        match callee {
+            Operand::Symbol(Symbol::Func(id), 0) => Some(self.import(Target::Func(id), signature)),
+            Operand::Symbol(Symbol::Extern(id), 0) => {
+                Some(self.import(Target::Extern(id), signature))
+            }
+            _ => None,
         }
     }
 
@@ -273,10 +274,10 @@ impl Translator<'_> {
             }
             Exit::Switch { on, cases, default } => return self.switch(*on, cases, *default),
             Exit::Jump { to, args } => {
+                let results = self.func.results().iter().copied();
                 let (signature, args) =
-                    (self.call_signature(CallConv::Tail, args, &[]), self.values(args));
-                if let Operand::Symbol(Symbol::Func(id), 0) = *to {
-                    let callee = self.import(Target::Func(id), signature);
+                    (self.call_signature(CallConv::Tail, args, results), self.values(args));
+                if let Some(callee) = self.import_named(*to, signature) {
                     self.builder.ins().return_call(callee, &args)
                 } else {
                     let address = self.value(*to);

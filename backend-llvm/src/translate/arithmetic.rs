@@ -2,6 +2,7 @@
 
 use super::{Built, Translator, Value};
 use inkwell::intrinsics::Intrinsic;
+use inkwell::types::BasicTypeEnum;
 use inkwell::values::{AsValueRef, BasicMetadataValueEnum, InstructionOpcode as Opcode, IntValue};
 use inkwell::{FloatPredicate, IntPredicate};
 use weft_flat::{BinaryOp, CompareOp, Operand, Ty, UnaryOp};
@@ -9,12 +10,24 @@ use weft_flat::{BinaryOp, CompareOp, Operand, Ty, UnaryOp};
 impl<'c> Translator<'_, '_, 'c> {
     /// Calls an intrinsic that is overloaded on the type of its first argument.
     fn intrinsic(&self, name: &str, args: &[Value<'c>]) -> Built<Value<'c>> {
-        let declaration = Intrinsic::find(name)
-            .and_then(|found| found.get_declaration(&self.unit.module, &[args[0].get_type()]));
-        let args: Vec<BasicMetadataValueEnum> = args.iter().map(|&arg| arg.into()).collect();
+        self.intrinsic_at(
+            args[0].get_type(),
+            name,
+            &args.iter().map(|&arg| arg.into()).collect::<Vec<_>>(),
+        )
+    }
+
+    pub(super) fn intrinsic_at(
+        &self,
+        ty: BasicTypeEnum<'c>,
+        name: &str,
+        args: &[BasicMetadataValueEnum<'c>],
+    ) -> Built<Value<'c>> {
+        let declaration =
+            Intrinsic::find(name).and_then(|found| found.get_declaration(&self.unit.module, &[ty]));
         let call = self.unit.builder.build_call(
             declaration.expect("LLVM has this intrinsic"),
-            &args,
+            args,
             "",
         )?;
         Ok(call.try_as_basic_value().basic().expect("the intrinsic has a result"))

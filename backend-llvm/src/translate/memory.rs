@@ -4,6 +4,7 @@ use super::{Built, Translator, Value};
 use inkwell::types::BasicType;
 use inkwell::values::{BasicValue, InstructionValue, IntValue, PointerValue};
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
+use weft_flat::codegen::Arch;
 use weft_flat::{Address, Alias, Operand, Order, Ty};
 
 impl<'c> Translator<'_, '_, 'c> {
@@ -96,6 +97,18 @@ impl<'c> Translator<'_, '_, 'c> {
         let store = self.unit.builder.build_store(address, value)?;
         self.describe(store, ty, alias, order);
         Ok(())
+    }
+
+    pub(super) fn stack_address(&mut self, reserve: u32) -> Built<Value<'c>> {
+        let (context, builder) = (self.unit.context, &self.unit.builder);
+        let word = context.i64_type();
+        if reserve > 0 {
+            let room = builder.build_alloca(context.i8_type().array_type(reserve), "")?;
+            return Ok(builder.build_ptr_to_int(room, word, "")?.into());
+        }
+        let name = if self.unit.compiler.options.arch == Arch::X86_64 { "rsp" } else { "sp" };
+        let register = context.metadata_node(&[context.metadata_string(name).into()]);
+        self.intrinsic_at(word.into(), "llvm.read_register", &[register.into()])
     }
 
     pub(super) fn compare_swap(

@@ -13,7 +13,7 @@ use inkwell::values::{
     BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, InstructionValue,
     IntValue, LLVMTailCallKind, PointerValue,
 };
-use weft_flat::{Block, Call, Callee, Convention, Exit, Func, Inst, Local, Operand, Symbol, Ty};
+use weft_flat::{Block, Call, Callee, Exit, Func, Inst, Local, Operand, Symbol, Ty};
 
 type Built<T = ()> = Result<T, BuilderError>;
 type Value<'c> = BasicValueEnum<'c>;
@@ -93,7 +93,7 @@ impl<'c> Translator<'_, '_, 'c> {
 
     /// Where values of these types go in this function's prototype.
     fn positions(&self, types: impl Iterator<Item = Ty>) -> Vec<usize> {
-        let floats_apart = self.func.convention == Convention::Jump;
+        let floats_apart = !self.func.is_native();
         let mut last = [0, self.arity.ints];
         let next = |ty: Ty| {
             let last = &mut last[usize::from(floats_apart && ty.is_float())];
@@ -203,6 +203,7 @@ impl<'c> Translator<'_, '_, 'c> {
                 (to, self.compare_swap(at, expected, new)?)
             }
             Inst::FetchAdd { to, at, amount } => (to, self.fetch_add(at, amount)?),
+            Inst::StackAddress { to, reserve } => (to, self.stack_address(reserve)?),
             Inst::Store { to, value, alias, order } => return self.store(to, value, alias, order),
             Inst::CopyBytes { to, from, count } => return self.copy_bytes(to, from, count),
             Inst::ZeroBytes { to, count } => return self.zero_bytes(to, count),
@@ -227,6 +228,7 @@ impl<'c> Translator<'_, '_, 'c> {
     fn call(&mut self, call: &Call) -> Built {
         let (convention, callee) = match call.callee {
             Callee::Native(id) => (convention::FAST, Operand::Symbol(Symbol::Func(id), 0)),
+            Callee::Stacked(callee) => (convention::PRESERVE_NONE, callee),
             Callee::C(callee) => (convention::C, callee),
             Callee::Cold { preserving, .. } => {
                 let (prototype, assembly) = self.unit.cold_call(preserving);
@@ -335,6 +337,7 @@ impl<'c> Translator<'_, '_, 'c> {
         let call =
             self.call_with(convention::PRESERVE_NONE, self.function.get_type(), to, &args)?;
         call.set_tail_call_kind(LLVMTailCallKind::LLVMTailCallKindMustTail);
-        self.unit.builder.build_return(None).map(drop)
+        let results = call.try_as_basic_value().basic();
+        self.unit.builder.build_return(results.as_ref().map(|results| results as _)).map(drop)
     }
 }

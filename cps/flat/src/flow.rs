@@ -42,8 +42,11 @@ impl Inst {
             }
             Inst::CopyBytes { to, from, count } => smallvec![*to, *from, *count],
             Inst::ZeroBytes { to, count } => smallvec![*to, *count],
+            Inst::StackAddress { .. } => smallvec![],
             Inst::Call(call) => match call.callee {
-                Callee::C(callee) => call.args.iter().copied().chain([callee]).collect(),
+                Callee::C(callee) | Callee::Stacked(callee) => {
+                    call.args.iter().copied().chain([callee]).collect()
+                }
                 Callee::Native(_) | Callee::Cold { .. } => call.args.clone(),
             },
         }
@@ -58,7 +61,8 @@ impl Inst {
             | Inst::Select { to, .. }
             | Inst::Load { to, .. }
             | Inst::CompareSwap { to, .. }
-            | Inst::FetchAdd { to, .. } => smallvec![*to],
+            | Inst::FetchAdd { to, .. }
+            | Inst::StackAddress { to, .. } => smallvec![*to],
             Inst::Overflowing { to, overflow, .. } => smallvec![*to, *overflow],
             Inst::Store { .. } | Inst::CopyBytes { .. } | Inst::ZeroBytes { .. } => smallvec![],
             Inst::Call(call) => call.results.clone(),
@@ -105,8 +109,12 @@ impl Func {
     pub fn results(&self) -> &[Ty] {
         match &self.convention {
             Convention::Jump => &[],
-            Convention::Native(results) => results,
+            Convention::Native(results) | Convention::Stacked(results) => results,
         }
+    }
+
+    pub fn is_native(&self) -> bool {
+        matches!(self.convention, Convention::Native(_))
     }
 
     /// The number of instructions, exits included.

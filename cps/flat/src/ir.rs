@@ -93,13 +93,16 @@ pub struct Func {
     pub effort: Effort,
 }
 
-/// Both conventions carry [`Operand::Worker`] along unasked.
+/// Every convention carries [`Operand::Worker`] along unasked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Convention {
     /// Entered by [`Exit::Jump`] or by the runtime. It keeps nothing on the machine stack when it exits.
     Jump,
     /// Entered by [`Inst::Call`], and left by [`Exit::Return`] with values of these types (`I64`, `F64`).
     Native(Vec<Ty>),
+    /// The registers of `Jump`, with results. Entered by [`Callee::Stacked`], and left by [`Exit::Return`] or
+    /// by [`Exit::Jump`] to another stacked function with the same results.
+    Stacked(Vec<Ty>),
 }
 
 /// How much optimisation a function is worth.
@@ -245,6 +248,12 @@ pub enum Inst {
         to: Operand,
         count: Operand,
     },
+    /// In the entry block only: an address in this activation's machine frame, which is made at least
+    /// `reserve` bytes large.
+    StackAddress {
+        to: Local,
+        reserve: u32,
+    },
     Call(Box<Call>),
 }
 
@@ -258,6 +267,9 @@ pub struct Call {
 #[derive(Clone, Debug)]
 pub enum Callee {
     Native(FuncId),
+    /// A stacked function, by symbol or by address. It may have fewer parameters and fewer results of
+    /// either class than the call; the other results are then unspecified.
+    Stacked(Operand),
     /// A C function that is not variadic. Integer arguments are already extended to 32 bits or more.
     C(Operand),
     /// A runtime function of the worker alone, on a cold path. A back end calls either `plain`, a C
@@ -283,13 +295,14 @@ pub enum Exit {
         cases: Vec<(u64, Block)>,
         default: Option<Block>,
     },
-    /// A tail call from one function of the jump convention to another, by symbol or by address. The
+    /// A tail call from a jump or stacked function to one of the same convention, by symbol or address. The
     /// target may have fewer parameters of either class than there are arguments.
     Jump {
         to: Operand,
         args: Operands,
     },
-    /// From a native function to its caller; from a jump function, with no values, to the runtime.
+    /// From a native or stacked function to its caller; from a jump function, with no values, to the
+    /// runtime.
     Return(Operands),
     Unreachable,
 }

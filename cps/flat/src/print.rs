@@ -49,8 +49,10 @@ impl Display for Func {
             list(locals.iter().map(|&local| format!("{local}: {}", self.locals[local])))
         };
         write!(f, "{:?}({})", self.name, typed(&self.params))?;
-        if let Convention::Native(results) = &self.convention {
-            write!(f, " native -> ({})", list(results))?;
+        match &self.convention {
+            Convention::Jump => {}
+            Convention::Native(results) => write!(f, " native -> ({})", list(results))?,
+            Convention::Stacked(results) => write!(f, " stacked -> ({})", list(results))?,
         }
         writeln!(f, " {} {{", lower_case(self.effort))?;
         for (id, block) in &self.blocks {
@@ -94,7 +96,9 @@ impl Display for Inst {
             Inst::FetchAdd { at, amount, .. } => write!(f, "fetchadd {at}, {amount}"),
             Inst::CopyBytes { .. } => write!(f, "copybytes {}", reads()),
             Inst::ZeroBytes { .. } => write!(f, "zerobytes {}", reads()),
+            Inst::StackAddress { reserve, .. } => write!(f, "stackaddress {reserve}"),
             Inst::Call(call) => match call.callee {
+                Callee::Stacked(callee) => write!(f, "call stacked {callee}({})", list(&call.args)),
                 Callee::Native(callee) => write!(f, "call {callee}({})", list(&call.args)),
                 Callee::C(callee) => write!(f, "call c {callee}({})", list(&call.args)),
                 Callee::Cold { plain, .. } => write!(f, "call cold {plain}"),

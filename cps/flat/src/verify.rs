@@ -63,10 +63,11 @@ impl Checker<'_> {
         let func = self.func;
         require(!func.blocks.is_empty(), "there is no entry block")?;
         self.fit_registers(func.params.iter().map(|&param| func.locals[param]))?;
-        let (ints, floats) = classes(func.results().iter().copied())?;
+        self.fit_result_registers(func.results().iter().copied())?;
+        let mut later = func.blocks.values().skip(1).flat_map(|block| &block.insts);
         require(
-            ints <= self.registers.int_results && floats <= self.registers.float_results,
-            "too many results",
+            !later.any(|inst| matches!(inst, Inst::StackAddress { .. })),
+            "a stack address is taken outside the entry",
         )?;
         for (id, block) in &func.blocks {
             for inst in &block.insts {
@@ -86,6 +87,26 @@ impl Checker<'_> {
             ints <= self.registers.ints && floats <= self.registers.floats,
             "more values than registers",
         )
+    }
+
+    fn fit_result_registers(&self, types: impl Iterator<Item = Ty>) -> Checked {
+        let (ints, floats) = classes(types)?;
+        require(
+            ints <= self.registers.int_results && floats <= self.registers.float_results,
+            "too many results",
+        )
+    }
+
+    /// Checks the arguments of a jump or a stacked call, and returns its target if that is known.
+    fn target(&self, to: Operand, args: &[Operand]) -> Result<Option<&Func>, &'static str> {
+        self.all(&[to], Ty::I64)?;
+        self.fit_registers(self.types(args))?;
+        let Operand::Symbol(Symbol::Func(id), _) = to else { return Ok(None) };
+        let target = &self.module.funcs[id];
+        let (ints, floats) = classes(self.types(args))?;
+        let wanted = classes(target.params.iter().map(|&param| target.locals[param]))?;
+        require(wanted.0 <= ints && wanted.1 <= floats, "too few arguments")?;
+        Ok(Some(target))
     }
 
     fn operands(&self, operands: &[Operand]) -> Checked {
@@ -151,6 +172,7 @@ impl Checker<'_> {
             }
             Inst::FetchAdd { to, at, amount } => self.atomic(ty(to), at, &[*amount]),
             Inst::CopyBytes { .. } | Inst::ZeroBytes { .. } => self.all(&inst.reads(), Ty::I64),
+            Inst::StackAddress { to, .. } => self.all(&[Operand::Local(*to)], Ty::I64),
             Inst::Call(call) => self.call(call),
         }
     }
@@ -163,7 +185,7 @@ impl Checker<'_> {
         match call.callee {
             Callee::Native(id) => {
                 let callee = &self.module.funcs[id];
-                require(callee.convention != Convention::Jump, "the callee is not native")?;
+                require(callee.is_native(), "the callee is not native")?;
                 let params = callee.params.iter().map(|&param| callee.locals[param]);
                 require(params.eq(self.types(&call.args)), "the arguments do not match")?;
                 let results = call.results.iter().map(|&result| &self.func.locals[result]);
@@ -171,6 +193,17 @@ impl Checker<'_> {
             }
             Callee::C(callee) => require(call.results.len() <= 1, "too many results")
                 .and(self.all(&[callee], Ty::I64)),
+            Callee::Stacked(callee) => {
+                self.fit_result_registers(
+                    call.results.iter().map(|&result| self.func.locals[result]),
+                )?;
+                let is_stacked =
+                    |callee: &Func| matches!(callee.convention, Convention::Stacked(_));
+                require(
+                    self.target(callee, &call.args)?.is_none_or(is_stacked),
+                    "the callee is not stacked",
+                )
+            }
             Callee::Cold { .. } => {
                 let worker_alone = call.args.iter().all(|&arg| arg == Operand::Worker);
                 require(
@@ -205,15 +238,12 @@ impl Checker<'_> {
                     .map_or(Ok(()), |&largest| self.operands(&[Operand::Const(ty, largest)]))
             }
             Exit::Jump { to, args } => {
-                require(self.func.convention == Convention::Jump, "a native function cannot jump")?;
-                self.all(&[*to], Ty::I64)?;
-                self.fit_registers(self.types(args))?;
-                let Operand::Symbol(Symbol::Func(id), _) = *to else { return Ok(()) };
-                let target = &self.module.funcs[id];
-                let (ints, floats) = classes(self.types(args))?;
-                let wanted = classes(target.params.iter().map(|&param| target.locals[param]))?;
-                require(target.convention == Convention::Jump, "the target is native")?;
-                require(wanted.0 <= ints && wanted.1 <= floats, "too few arguments")
+                require(!self.func.is_native(), "a native function cannot jump")?;
+                let target = self.target(*to, args)?;
+                require(
+                    target.is_none_or(|target| target.convention == self.func.convention),
+                    "the target has another convention",
+                )
             }
             Exit::Return(values) => require(
                 self.types(values).eq(self.func.results().iter().copied()),
