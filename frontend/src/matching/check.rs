@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
         let mut default = Rows::new();
         let mut sample = None;
         while let Some((mut row, relevant)) = rows.pop_front() {
-            let Some(index) = row.find(place) else {
+            let Some(index) = self.places.find(&row, place) else {
                 if row.tests.is_empty() && self.rules[row.rule].1.is_none() {
                     rows.clear();
                 }
@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
                     expanded.into_iter().rev().for_each(|row| rows.push_front((row, relevant)));
                 }
                 Head::Key(key) => {
-                    sample = Some(row.tests[index].pat());
+                    sample = Some(row.tests[index].pat);
                     self.places.pass(&mut row, index);
                     let branch = branches.entry(key).or_insert_with(|| {
                         self.visits_left = self.visits_left.saturating_sub(default.len());

@@ -3,5 +3,7 @@
 mod check;
 mod missing;
 pub(crate) mod rows;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use check::check;

@@ -38,7 +38,7 @@ pub enum Head<'a> {
 #[derive(Clone, Copy)]
 pub struct Test {
     pub place: Place,
-    pat: Pat,
+    pub pat: Pat,
     /// How many elements of a list pattern have been dealt with.
     skip: u32,
 }
@@ -51,13 +51,6 @@ pub struct Row {
     pub binds: SmallVec<[(Var, Place); 2]>,
     /// The place of the test that it passed last.
     pub passed: Option<Place>,
-}
-
-impl Row {
-    /// Where the test of `place` is in `tests`.
-    pub fn find(&self, place: Place) -> Option<usize> {
-        self.tests.iter().rposition(|test| test.place == place)
-    }
 }
 
 /// The places of one match.
@@ -97,6 +90,21 @@ impl<'a> Places<'a> {
             self.add_at(&mut row, Path::Root(index), pat);
         }
         row
+    }
+
+    /// Where `row` tests `place`, or has an or-pattern that may.
+    pub fn find(&self, row: &Row, place: Place) -> Option<usize> {
+        let parent = |&place: &Place| match self.path(place) {
+            Path::Root(_) => None,
+            Path::Field(parent, _) | Path::Arg(parent, _) | Path::Element(parent, _) => {
+                Some(parent)
+            }
+        };
+        let encloses = |test: &Test| {
+            matches!(self.program.pats[test.pat].kind, PatKind::Or(_))
+                && std::iter::successors(Some(place), parent).any(|outer| outer == test.place)
+        };
+        row.tests.iter().rposition(|test| test.place == place || encloses(test))
     }
 
     pub fn head(&self, test: Test) -> Head<'a> {
@@ -176,11 +184,5 @@ impl<'a> Places<'a> {
             }
             _ => row.tests.push(Test { place, pat, skip: 0 }),
         }
-    }
-}
-
-impl Test {
-    pub fn pat(self) -> Pat {
-        self.pat
     }
 }

@@ -17,6 +17,8 @@ mod intrinsics;
 mod numbers;
 mod patterns;
 mod switches;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use crate::diagnostic::{Code, Diagnostic};

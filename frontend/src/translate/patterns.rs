@@ -315,7 +315,7 @@ fn partition<'a>(
 ) -> (Branches<'a>, Rows) {
     let (mut branches, mut default, mut default_size) = (Branches::default(), Rows::new(), 0);
     while let Some(row) = rows.front() {
-        let (size, found) = (row.tests.len(), row.find(place));
+        let (size, found) = (row.tests.len(), matcher.places.find(row, place));
         let found = found.map(|index| (index, matcher.places.head(row.tests[index])));
         let cost = match &found {
             None => size * branches.len(),
