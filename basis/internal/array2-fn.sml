@@ -21,10 +21,9 @@ struct
         val (lines, steps) = if byRow then (height, width) else (width, height)
         fun line (i, acc) =
           let
-            fun step (j, acc) =
-              if j < steps then
-                step (j + 1, f (top + (if byRow then i else j), left + (if byRow then j else i), acc))
-              else acc
+            fun visit (j, acc) =
+              f (top + (if byRow then i else j), left + (if byRow then j else i), acc)
+            fun step (j, acc) = if j < steps then step (j + 1, visit (j, acc)) else acc
           in
             if i < lines then line (i + 1, step (0, acc)) else acc
           end

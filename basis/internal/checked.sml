@@ -23,7 +23,10 @@ struct
     (* Copies a window with `copy`, which is one of WeftArray's. *)
     fun copy copy ((from, start, count), to, at) =
       let val at = WeftIndex.fromInt at
-      in WeftIndex.checkRange (WeftArray.length to, at, count); copy (to, at, from, start, count) end
+      in
+        WeftIndex.checkRange (WeftArray.length to, at, count);
+        copy (to, at, from, start, count)
+      end
 
     fun substring (v, start, count) =
       let val (start, count) = (WeftIndex.fromInt start, WeftIndex.fromInt count)

@@ -37,7 +37,8 @@ struct
       if w < 0wx4000000000000000 then toSmall ((_prim "convert" : word64 -> int64;) w)
       else fromParts (w, false)
 
-    fun toWord64 n = if isSmall n then (_prim "convert" : int64 -> word64;) (fromSmall n) else lowWord n
+    fun toWord64 n =
+      if isSmall n then (_prim "convert" : int64 -> word64;) (fromSmall n) else lowWord n
 
     fun toInt64 n =
       if isSmall n then fromSmall n
@@ -81,7 +82,8 @@ struct
     fun le (a, b) = if bothSmall (a, b) then fromSmall a <= fromSmall b else bigCompare (a, b) <= 0
 
     (* A value that fits is always small, so a small one equals only itself. *)
-    fun equal (a, b) = if isSmall a orelse isSmall b then identical (a, b) else bigCompare (a, b) = 0
+    fun equal (a, b) =
+      if isSmall a orelse isSmall b then identical (a, b) else bigCompare (a, b) = 0
 
     fun neg n = sub (toSmall 0, n)
     fun abs n = if lt (n, toSmall 0) then neg n else n

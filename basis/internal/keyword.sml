@@ -1,6 +1,6 @@
 structure WeftKeyword =
 struct
-  (* What follows `word`, which is all lower-case letters, if the stream starts with it in any case. *)
+  (* What follows `word`, a run of lower-case letters, if the stream starts with it in any case. *)
   fun scan word getc stream =
     let
       val code = _prim "convert" : char -> word8;

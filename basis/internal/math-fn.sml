@@ -32,10 +32,14 @@ struct
     unary (_import "log10f" pure : single -> single;, _import "log10" pure : double -> double;) x
   fun sinh x =
     unary (_import "sinhf" pure : single -> single;, _import "sinh" pure : double -> double;) x
-  fun cosh x =
-    unary (_import "coshf" pure : single -> single;, _import "cosh" pure : double -> double;) x
   fun tanh x =
     unary (_import "tanhf" pure : single -> single;, _import "tanh" pure : double -> double;) x
+
+  (* The Basis, unlike C, keeps the sign of an infinity. *)
+  fun cosh x =
+    if widen x < ~1.7976931348623157E308 then x
+    else
+      unary (_import "coshf" pure : single -> single;, _import "cosh" pure : double -> double;) x
 
   fun atan2 point =
     binary

@@ -32,11 +32,11 @@ struct
     end
 
   fun offset (length, i) =
-    let val i = WeftIndex.fromInt i
+    let
+      val i = WeftIndex.fromInt i
+      val elements = (_prim "uncheckedQuot" : int64 * int64 -> int64;) (length, width ())
     in
-      if not checked
-         orelse WeftIndex.below (i, (_prim "uncheckedQuot" : int64 * int64 -> int64;) (length, width ()))
-      then WeftIndex.* (i, width ())
+      if not checked orelse WeftIndex.below (i, elements) then WeftIndex.* (i, width ())
       else raise Subscript
     end
 
@@ -70,10 +70,11 @@ struct
   val bytesPerElem = if isSingle () then 4 else 8
   val isBigEndian = Double.isBigEndian
 
+  val low = _prim "convert" : word64 -> word32;
+  val extend = _prim "convert" : word32 -> word64;
+
   fun read (single, double) place =
-    if isSingle () then
-      fromSingle
-        ((_prim "bitcast" : word32 -> real32;) ((_prim "convert" : word64 -> word32;) (single place)))
+    if isSingle () then fromSingle ((_prim "bitcast" : word32 -> real32;) (low (single place)))
     else fromDouble ((_prim "bitcast" : word64 -> real64;) (double place))
 
   fun subVec place = read (Single.subVec, Double.subVec) place
@@ -82,8 +83,7 @@ struct
 
   fun update (a, i, x) =
     if isSingle () then
-      Single.update
-        (a, i, (_prim "convert" : word32 -> word64;) ((_prim "bitcast" : real32 -> word32;) (toSingle x)))
+      Single.update (a, i, extend ((_prim "bitcast" : real32 -> word32;) (toSingle x)))
     else Double.update (a, i, (_prim "bitcast" : real64 -> word64;) (widen x))
 
   fun toBytes x =

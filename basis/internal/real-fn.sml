@@ -88,8 +88,7 @@ struct
   fun *- (a, b, c) = *+ (a, b, negate c)
 
   fun nextAfter (x, towards) =
-    if isNan towards then towards
-    else if == (x, towards) orelse not (isFinite x) then x
+    if not (isFinite x orelse isNan towards) then x
     else
       binary
         (_import "nextafterf" pure : real32 * real32 -> real32;,
@@ -110,13 +109,21 @@ struct
 
   fun realMod x = #frac (split x)
 
-  (* Of a finite double other than zero. *)
-  fun binaryExponent x = (_import "ilogb" pure : real64 -> int32;) x + 1
+  (* Of a finite double other than zero. Multiplying by 2^54 makes a subnormal one normal. *)
+  fun manExp x =
+    let
+      val (x, bias) =
+        if abs x < 2.2250738585072014E~308 then (x * 18014398509481984.0, 1076) else (x, 1022)
+      val biased = toBits x div 0wx10000000000000 mod 0wx800
+    in
+      (fromBits (toBits x + (0w1022 - biased) * 0wx10000000000000),
+       (_prim "convert" : word64 -> int64;) biased - bias)
+    end
 
   fun toManExp x =
     if isFinite x andalso != (x, zero ()) then
-      let val exp = binaryExponent (widen x)
-      in {man = fromDouble (ldexp (widen x, ~exp)), exp = (_prim "convert" : int32 -> int;) exp} end
+      let val (man, exp) = manExp (widen x)
+      in {man = fromDouble man, exp = WeftIndex.toInt exp} end
     else {man = x, exp = 0}
 
   (* Beyond the clamp every result is zero or infinite already. *)
@@ -153,11 +160,11 @@ struct
   fun wholeToLargeInt x =
     if abs (widen x) < 9223372036854775808.0 then WeftIntInf.fromInt64 (truncate (widen x))
     else if isFinite x then
-      let val shift = binaryExponent (widen x) - 53
+      let val (man, exp) = manExp (widen x)
       in
         WeftIntInf.shiftLeft
-          (WeftIntInf.fromInt64 (truncate (ldexp (widen x, ~shift))),
-           (_prim "convert" : int32 -> word64;) shift)
+          (WeftIntInf.fromInt64 (truncate (man * 9007199254740992.0)),
+           (_prim "convert" : int64 -> word64;) (exp - 53))
       end
     else raise noInteger x
 

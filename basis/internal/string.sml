@@ -68,7 +68,17 @@ struct
 
     (* The index of the first `part` in a window, or ~1. *)
     fun find (part, (s, start, count)) =
-      (_import "weft_bytes_find" pure : string * index * index * string * index -> index;)
-        (s, start, count, part, length part)
+      let
+        val n = length part
+        fun loop i =
+          if i + n > start + count then ~1
+          else if sub (s, i) = sub (part, 0) andalso difference (s, i, part, 0, n) = 0 then i
+          else loop (i + 1)
+      in
+        if count <= long andalso n > 0 then loop start
+        else
+          (_import "weft_bytes_find" pure : string * index * index * string * index -> index;)
+            (s, start, count, part, n)
+      end
   end
 end

@@ -62,7 +62,8 @@ struct
 
     (* `compare` is the `compareWindows` of the character type. *)
     fun isPrefix compare (part, (s, start, count)) =
-      V.length part <= count andalso compare (V.window part, (s, start, V.length part)) = (0 : index)
+      V.length part <= count
+      andalso compare (V.window part, (s, start, V.length part)) = (0 : index)
 
     fun isSuffix compare (part, (s, start, count)) =
       V.length part <= count

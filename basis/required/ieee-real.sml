@@ -44,6 +44,7 @@ struct
       else
         {class = NORMAL, sign = sign, digits = rev (dropZeros (rev significant)),
          exp = length significant - length fraction + exponent rest}
+        handle Overflow => withoutDigits (if List.nth (rest, 1) = #"-" then ZERO else INF, sign)
     end
 
   fun scan getc stream =

@@ -43,7 +43,10 @@ struct
   type cs = index
 
   fun scanString scan text =
-    case scan (fn i => if i < V.length text then SOME (V.sub (text, i), i + 1) else NONE) (0 : cs) of
-      SOME (result, _ : cs) => SOME result
-    | NONE => NONE
+    let fun getc i = if i < V.length text then SOME (V.sub (text, i), i + 1) else NONE
+    in
+      case scan getc (0 : cs) of
+        SOME (result, _ : cs) => SOME result
+      | NONE => NONE
+    end
 end

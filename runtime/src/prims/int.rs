@@ -2,12 +2,13 @@
 
 use super::{limbs, new_string};
 use crate::heap::allocate_sequence;
+use crate::worker::Worker;
 use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
-use std::cell::Cell;
 use std::cmp::Ordering;
 use std::ops::{BitAnd, BitOr, BitXor};
 use std::slice;
+use std::sync::atomic::Ordering::Relaxed;
 use weft_abi::{Header, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
 
 /// With an operand up to this many words, the schoolbook product beats dashu's and its copies.
@@ -41,49 +42,56 @@ impl Int {
         }
     }
 
-    /// May collect, so `words` must not lie in the heap. They may have leading zeros.
-    fn new(negative: bool, words: &[u64]) -> Self {
-        let words = &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)];
+    /// `words` have no leading zeros.
+    fn small(negative: bool, words: &[u64]) -> Option<Self> {
         match *words {
-            [] => Self(1),
+            [] => Some(Self(1)),
             [word] if word < (1 << 62) + u64::from(negative) => {
                 let value = if negative { word.wrapping_neg() } else { word };
-                Self((value << 1 | 1) as usize)
+                Some(Self((value << 1 | 1) as usize))
             }
-            _ => {
-                let object = allocate_sequence(Header::BIG_INT, 1 + words.len());
-                // SAFETY: the fresh object has room for the sign and the words.
-                unsafe {
-                    let sign = object.add(SEQUENCE_DATA / WORD);
-                    sign.write(negative.into());
-                    sign.add(1).copy_from_nonoverlapping(words.as_ptr(), words.len());
-                }
-                Self(object as usize)
-            }
+            _ => None,
         }
     }
 
-    /// The integer whose `length` words `fill` writes. The operands are last read inside `fill`.
-    fn build(negative: bool, length: usize, fill: impl FnOnce(&mut [u64])) -> Self {
-        const ON_STACK: usize = 8;
-        const KEPT: usize = 1 << 16;
-        thread_local!(static SCRATCH: Cell<Vec<u64>> = const { Cell::new(Vec::new()) });
+    /// May collect, so `words` must not lie in the heap. They may have leading zeros.
+    fn new(negative: bool, words: &[u64]) -> Self {
+        let words = limbs::trimmed(words);
+        Self::small(negative, words).unwrap_or_else(|| {
+            let object = allocate_sequence(Header::BIG_INT, 1 + words.len());
+            // SAFETY: the fresh object has room for the sign and the words.
+            unsafe {
+                let sign = object.add(SEQUENCE_DATA / WORD);
+                sign.write(negative.into());
+                sign.add(1).copy_from_nonoverlapping(words.as_ptr(), words.len());
+            }
+            Self(object as usize)
+        })
+    }
 
-        let mut stack = [0; ON_STACK];
-        if length <= ON_STACK {
-            fill(&mut stack[..length]);
-            return Self::new(negative, &stack[..length]);
+    /// The integer whose `length` words `fill` writes. The operands are last read inside `fill`.
+    /// If the nursery has room, nothing moves, so the result is made where it will stay.
+    #[inline]
+    fn build(negative: bool, length: usize, fill: impl FnOnce(&mut [u64])) -> Self {
+        const PREFIX: usize = SEQUENCE_DATA / WORD + 1;
+        let worker = Worker::current();
+        let address = worker.alloc().get();
+        if address + (PREFIX + length) * WORD > worker.limit().load(Relaxed) {
+            let mut words = vec![0; length];
+            fill(&mut words);
+            return Self::new(negative, &words);
         }
-        let mut scratch = SCRATCH.take();
-        if scratch.len() < length {
-            scratch.resize(length, 0);
-        }
-        fill(&mut scratch[..length]);
-        let result = Self::new(negative, &scratch[..length]);
-        if length <= KEPT {
-            SCRATCH.set(scratch);
-        }
-        result
+        // SAFETY: the nursery from the allocation pointer to the limit is mapped, and is this
+        // thread's alone until it next allocates.
+        let room = unsafe { slice::from_raw_parts_mut(address as *mut u64, PREFIX + length) };
+        let (prefix, words) = room.split_at_mut(PREFIX);
+        fill(words);
+        let words = limbs::trimmed(words);
+        Self::small(negative, words).unwrap_or_else(|| {
+            prefix.copy_from_slice(&[Header::BIG_INT.0, 1 + words.len() as u64, negative.into()]);
+            worker.alloc().set(address + (PREFIX + words.len()) * WORD);
+            Self(address)
+        })
     }
 
     fn to_dashu(self) -> IBig {
@@ -120,12 +128,14 @@ fn by_length<'a>(a: &'a [u64], b: &'a [u64]) -> (&'a [u64], &'a [u64]) {
     if a.len() < b.len() { (b, a) } else { (a, b) }
 }
 
+#[inline]
 fn sum(a: Parts, b: Parts) -> Int {
     if a.negative == b.negative {
         let (long, short) = by_length(a.words(), b.words());
         return Int::build(a.negative, long.len() + 1, |out| limbs::add(out, long, short));
     }
-    let (large, small) = if limbs::compare(a.words(), b.words()).is_lt() { (b, a) } else { (a, b) };
+    let (large, small) =
+        if limbs::compare(a.words(), b.words()).is_lt() { (&b, &a) } else { (&a, &b) };
     Int::build(large.negative, large.words().len(), |out| {
         limbs::subtract(out, large.words(), small.words())
     })

@@ -4,6 +4,10 @@
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
+pub fn trimmed(words: &[u64]) -> &[u64] {
+    &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
+}
+
 /// Neither may have leading zeros.
 pub fn compare(a: &[u64], b: &[u64]) -> Ordering {
     a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()))
@@ -40,7 +44,9 @@ fn ripple(
         (out[at], carry) = step(long[at], short.get(at).copied().unwrap_or(0), carry);
         at += 1;
     }
-    out[at..long.len()].copy_from_slice(&long[at..]);
+    if at < long.len() {
+        out[at..long.len()].copy_from_slice(&long[at..]);
+    }
     carry
 }
 
