@@ -6,6 +6,7 @@ use crate::worker::Worker;
 use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
 use std::cmp::Ordering;
+use std::io::Write;
 use std::ops::{BitAnd, BitOr, BitXor};
 use std::slice;
 use std::sync::atomic::Ordering::Relaxed;
@@ -182,8 +183,20 @@ fn quotient(a: Parts, b: Parts, floor: bool) -> Int {
             }
         });
     }
-    let (quotient, remainder) = a.magnitude().div_rem(b.magnitude());
+    let (quotient, remainder) = divide_leading(a.words(), b.words())
+        .unwrap_or_else(|| a.magnitude().div_rem(b.magnitude()));
     Int::new(negative, (quotient + u8::from(away_from_zero && !remainder.is_zero())).as_words())
+}
+
+/// A short quotient from the leading words alone, with their remainder. The words left out take
+/// less than the quotient from that remainder, so if it is larger, the quotient is the true one and
+/// the true remainder is not zero either.
+fn divide_leading(a: &[u64], b: &[u64]) -> Option<(UBig, UBig)> {
+    let quotient_words = a.len().checked_sub(b.len())? + 1;
+    let left_out = b.len().checked_sub(quotient_words + 2).filter(|&words| words > 0)?;
+    let (quotient, remainder) =
+        UBig::from_words(&a[left_out..]).div_rem(UBig::from_words(&b[left_out..]));
+    (remainder > quotient).then_some((quotient, remainder))
 }
 
 /// What [`quotient`] leaves over.
@@ -344,9 +357,11 @@ extern "C" fn weft_int_gcd(a: Int, b: Int) -> Int {
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_format(n: Int, radix: u64) -> *mut u64 {
     let n = n.parts();
-    let sign = if n.negative { "~" } else { "" };
+    let mut text = Vec::with_capacity(1 + n.words().len() * 64 / radix.ilog2() as usize);
+    text.extend(n.negative.then_some(b'~'));
     // The alternate form has capital letters.
-    new_string(format!("{sign}{:#}", n.magnitude().in_radix(radix as _)).as_bytes())
+    write!(text, "{:#}", n.magnitude().in_radix(radix as _)).expect("a vector takes any text");
+    new_string(&text)
 }
 
 /// `digits` are all digits of the radix, and there is at least one.
