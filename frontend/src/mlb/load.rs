@@ -3,7 +3,6 @@
 //! A source file can only be parsed once the fixities before it are known. Few files declare any,
 //! so those are parsed on the spot and the rest afterwards, in parallel.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -158,7 +157,7 @@ impl Loader<'_> {
                 .apply(text)
                 .map_err(|bad| Diagnostic::error(ANNOTATION, bad.message(text)))?;
         }
-        if path.extension().is_some_and(|extension| extension == "mlb") {
+        if extension(path) == "mlb" {
             return self.mlb_file(path, path, Span::NONE, scope);
         }
         scope.add_library(LibraryName::Script);
@@ -178,7 +177,7 @@ impl Loader<'_> {
         scope: &mut Scope,
     ) -> Parse<()> {
         let file = self.read(path, span)?;
-        let is_pml = path.extension().is_some_and(|extension| extension == "pml");
+        let is_pml = extension(path) == "pml";
         let annotations = if is_pml { annotations.for_pml() } else { annotations };
         // `infix`, `infixr` and `nonfix` all have these letters.
         let may_declare_fixity = file.text.windows(4).any(|letters| letters == b"nfix");
@@ -292,13 +291,13 @@ impl Loader<'_> {
         scope: &mut Scope,
     ) -> Parse<()> {
         let path = self.paths.resolve(reader.path, written, span)?;
-        match (self.paths.locate(&path, span)?, path.extension().and_then(OsStr::to_str)) {
+        match (self.paths.locate(&path, span)?, extension(&path).as_str()) {
             (Place::Shipped(library), _) => {
                 scope.add_library(library);
                 Ok(())
             }
-            (Place::Disk(on_disk), Some("mlb")) => self.mlb_file(&path, &on_disk, span, scope),
-            (Place::Disk(on_disk), Some("sml" | "sig" | "fun" | "ML" | "pml")) => {
+            (Place::Disk(on_disk), "mlb") => self.mlb_file(&path, &on_disk, span, scope),
+            (Place::Disk(on_disk), "sml" | "sig" | "fun" | "ml" | "pml") => {
                 self.source_file(&on_disk, reader.annotations, span, scope)
             }
             _ => {
@@ -428,6 +427,11 @@ impl Loader<'_> {
         scope.steps.push(Step::Rebind(namespace, binds));
         Ok(())
     }
+}
+
+/// In lower case.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 fn named_basis(Ident { name, span }: Ident, scope: &Scope) -> Parse<BasisId> {

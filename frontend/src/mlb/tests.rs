@@ -361,3 +361,13 @@ fn syntax_errors_and_unknown_bases() {
         "#]],
     );
 }
+
+#[test]
+fn extensions_may_be_in_capitals() {
+    check(
+        &[("A.MLB", "B.SML"), ("B.SML", "open B")],
+        expect![[r#"
+            basis0 = file [(open B)]; open basis0
+        "#]],
+    );
+}
