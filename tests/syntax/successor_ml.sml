@@ -15,7 +15,7 @@ structure Stream : STREAM = struct datatype cell = Nil | Cons of int * rest with
 
 fun show n = print (Int.toString n ^ "\n")
 fun sum #[] = 0
-  | sum #[a, b] if a = b = 2 * a
+  | sum #[a, b] if (a = b) = 2 * a
   | sum v = Vector.foldl op + 100 v
 
 do app (show o width) [Dot, Square 3, Box (4, 5), Box (0, 1)]
