@@ -57,13 +57,13 @@ fn archive(triple: &str, workspace: &Path, out: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Three quarters of the archive is the standard library's debug information and bitcode. rustup's toolchains
-/// have a tool that removes them; without it, `weft` is only larger.
+/// Three quarters of the archive is debug information, bitcode, and unwind tables for panics that only ever
+/// abort. rustup's toolchains have a tool that removes them; without it, files are only larger.
 fn stripped(archive: PathBuf, to: PathBuf) -> PathBuf {
     let objcopy = standard_library(&env::var("HOST").expect("cargo sets HOST"))
         .with_file_name("bin/rust-objcopy");
     let status = Command::new(objcopy)
-        .args(["--strip-debug", "--remove-section=.llvmbc"])
+        .args(["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.eh_frame"])
         .args([&archive, &to])
         .status();
     if status.is_ok_and(|status| status.success()) { to } else { archive }

@@ -53,10 +53,10 @@ impl Machine {
     }
 
     pub fn target(&self, effort: Effort) -> TargetMachine {
-        let level = if effort == Effort::RunsOnce {
-            OptimizationLevel::None
-        } else {
-            OptimizationLevel::Default
+        let level = match effort {
+            Effort::RunsOnce => OptimizationLevel::None,
+            Effort::Straight => OptimizationLevel::Less,
+            Effort::Loops => OptimizationLevel::Default,
         };
         let triple = TargetTriple::create(self.arch.triple());
         let target = Target::from_triple(&triple).expect("the target is initialised");
