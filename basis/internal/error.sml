@@ -24,8 +24,8 @@ struct
   (* The part of exnMessage for the exceptions of input and output. *)
   fun message (inner : exn -> string) exn =
     case exn of
-      IO.Io {name, function, cause} => SOME ("Io: " ^ function ^ " \"" ^ name ^ "\" failed with " ^ inner cause)
-    | SysErr (text, SOME error) => SOME ("SysErr: " ^ text ^ " [" ^ errorName error ^ "]")
-    | SysErr (text, NONE) => SOME ("SysErr: " ^ text)
+      IO.Io {name, function, cause} => SOME (WeftVector.concat ["Io: ", function, " \"", name, "\" failed with ", inner cause])
+    | SysErr (text, SOME error) => SOME (WeftVector.concat ["SysErr: ", text, " [", errorName error, "]"])
+    | SysErr (text, NONE) => SOME (WeftVector.concat ["SysErr: ", text])
     | _ => NONE
 end

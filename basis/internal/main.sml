@@ -22,8 +22,8 @@ struct
 
   fun atExit action = WeftLock.holding lock (fn () => if !exiting then () else actions := action :: !actions)
 
-  fun complain (text : string) =
-    ( WeftC.withBytes text (fn (memory, size) =>
+  fun complain (what : string, e) =
+    ( WeftC.withBytes (WeftVector.concat [what, exnMessage e, "\n"]) (fn (memory, size) =>
         WeftC.wait (fn () => (_import "weft_sys_write_all" blocking : int64 * word64 * int64 -> int64;) (2, memory, size)))
     ; () )
 
@@ -41,14 +41,14 @@ struct
     | finishStreams ((stream : stream) :: rest, status) =
         finishStreams (rest,
           (#finish stream (); status)
-          handle e => (complain ("output lost at exit: " ^ exnMessage e ^ "\n"); if status = 0 then 1 else status))
+          handle e => (complain ("output lost at exit: ", e); if status = 0 then 1 else status))
 
   (* A stream with the user's own writer may write into one that was already flushed, hence the second round. *)
   fun exit status = (runActions (); terminate (finishStreams (!streams, finishStreams (!streams, status))))
 
   fun finish () : unit = exit 0
 
-  fun report (e : exn) : unit = (complain ("unhandled exception: " ^ exnMessage e ^ "\n"); exit 1)
+  fun report (e : exn) : unit = (complain ("unhandled exception: ", e); exit 1)
 
   val handler : (exn -> unit) option ref = ref NONE
 
