@@ -1,7 +1,7 @@
 //! The messages for faulty calls, which know the mistakes that learners make with them.
 
 use super::mismatch::Reason;
-use super::types::{Clash, Head, Node};
+use super::types::{Clash, Class, Head, Node};
 use super::{Elaborator, count};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::typed::{Con, Expr, ExprKind, Intrinsic, Ty, TyCon};
@@ -9,6 +9,10 @@ use crate::typed::{Con, Expr, ExprKind, Intrinsic, Ty, TyCon};
 impl Elaborator<'_> {
     #[cold]
     pub(super) fn report_not_a_function(&mut self, callee: Expr, argument: Expr) {
+        // An unknown operator, such as `&&`, looks like an argument.
+        if matches!(self.types.view(self.program.exprs[argument].ty), Node::Error) {
+            return;
+        }
         let (data, given) = (&self.program.exprs[callee], self.program.exprs[argument].span);
         let help = match data.kind {
             ExprKind::Apply(..) => "there may be too many arguments, or a `;` or operator missing",
@@ -86,9 +90,7 @@ impl Elaborator<'_> {
                 "a negative number is written with `~`, as in `f ~1`"
             }
             (ExprKind::Intrinsic(Intrinsic::Fdiv), &[left, right])
-                if [left, right]
-                    .iter()
-                    .all(|&ty| self.class(ty) == Some(super::types::Class::INT)) =>
+                if [left, right].iter().all(|&ty| self.class(ty) == Some(Class::INT)) =>
             {
                 "divide integers with `div`"
             }

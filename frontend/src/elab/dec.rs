@@ -200,17 +200,24 @@ impl<'a> Elaborator<'a> {
 
     /// Warns of the structure-level variables whose types nothing in the program determined.
     pub(super) fn report_undetermined(&mut self) {
-        for (id, ty) in std::mem::take(&mut self.monomorphic) {
-            if self.types.find_node(ty, 2, |node| matches!(node, Node::Var(_))).is_some() {
-                let label = format!("its type is `{}`", self.types.show(ty));
-                let message = format!("the type of `{}` is not determined", id.name);
-                self.report(
-                    Diagnostic::warning(Code("undetermined-type"), message)
-                        .primary(id.span, label)
-                        .note(VALUE_RESTRICTION)
-                        .help("add a type annotation, or make it a function"),
-                );
-            }
+        let mut candidates = std::mem::take(&mut self.monomorphic);
+        // One walk, so only the first variable whose type has a given unknown is reported.
+        self.types.start_walk();
+        candidates.retain(|&(_, ty)| {
+            let mut is_open = false;
+            self.types
+                .for_each_node(ty, 0, &mut |_, _, node| is_open |= matches!(node, Node::Var(_)));
+            is_open
+        });
+        for (id, ty) in candidates {
+            let label = format!("its type is `{}`", self.types.show(ty));
+            let message = format!("the type of `{}` is not determined", id.name);
+            self.report(
+                Diagnostic::warning(Code("undetermined-type"), message)
+                    .primary(id.span, label)
+                    .note(VALUE_RESTRICTION)
+                    .help("add a type annotation, or make it a function"),
+            );
         }
     }
 

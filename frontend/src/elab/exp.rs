@@ -21,7 +21,10 @@ impl<'a> Elaborator<'a> {
         deep(|| {
             let span = exp.span;
             let (kind, ty) = match &exp.kind {
-                ExpKind::Var(id) => return self.variable(id).0,
+                ExpKind::Var(id) => {
+                    let value = self.value(id);
+                    return self.use_value(value, span);
+                }
                 ExpKind::Typed(inner, annotation) => {
                     let ty = self.ty(annotation);
                     return (self.check(inner, ty, Reason::Annotation(annotation.span)), ty);
@@ -120,22 +123,23 @@ impl<'a> Elaborator<'a> {
         self.check(exp, self.types.bool, Reason::Condition(keyword))
     }
 
-    /// Also says whether applying it only builds a value (the Definition, section 4.7).
-    fn variable(&mut self, id: &LongId) -> ((Expr, Ty), bool) {
+    fn value(&mut self, id: &LongId) -> Value {
         let (scheme, status, target) = (self.types.error, Status::Constructor, Target::Specified);
-        let value =
-            self.lookup_value(id).unwrap_or(Value { scheme, status, target, span: id.span });
+        self.lookup_value(id).unwrap_or(Value { scheme, status, target, span: id.span })
+    }
+
+    fn use_value(&mut self, value: Value, span: Span) -> (Expr, Ty) {
+        // Variables that are younger than an argument's type are solved without a walk over it.
+        self.types.tick();
         let ty = match value.target {
             Target::Overload(_) => self.types.instantiate_pinned(value.scheme),
             _ => self.types.instantiate(value.scheme),
         };
-        let expr = self.program.add_expr(self.reference(value.target), ty, id.span);
+        let expr = self.program.add_expr(self.reference(value.target), ty, span);
         if let Target::Overload(overload) = value.target {
             self.defer_overload(expr, overload);
         }
-        let builds =
-            value.status != Status::Variable && !matches!(value.target, Target::Con(Con::REF));
-        ((expr, ty), builds)
+        (expr, ty)
     }
 
     pub(super) fn reference(&self, target: Target) -> ExprKind {
@@ -275,17 +279,17 @@ impl<'a> Elaborator<'a> {
     }
 
     fn application(&mut self, function: &'a ast::Exp, argument: &'a ast::Exp) -> (ExprKind, Ty) {
-        let (callee, builds) = match &function.kind {
+        let (callee, argument, builds) = match &function.kind {
             ExpKind::Selector(label) => return self.selection(label.name, function.span, argument),
-            ExpKind::Var(id) => self.variable(id),
+            ExpKind::Var(id) => {
+                let (value, argument) = (self.value(id), self.exp(argument).0);
+                (self.use_value(value, id.span), argument, only_builds(value))
+            }
             _ => {
-                let callee = self.exp(function);
-                let is_constructor = matches!(&strip_annotations(function).kind, ExpKind::Var(id)
-                    if self.errors == 0 && self.variable(id).1);
-                (callee, is_constructor)
+                let builds = matches!(&strip_annotations(function).kind, ExpKind::Var(id) if only_builds(self.value(id)));
+                (self.exp(function), self.exp(argument).0, builds)
             }
         };
-        let argument = self.exp(argument).0;
         let result = self.apply(callee, argument, Reason::Argument(function.span));
         self.expansive |= !builds;
         (ExprKind::Apply(callee.0, argument), result)
@@ -295,6 +299,7 @@ impl<'a> Elaborator<'a> {
     fn selection(&mut self, label: Symbol, span: Span, record: &'a ast::Exp) -> (ExprKind, Ty) {
         let (expr, ty) = self.exp(record);
         let field = self.types.field(ty, label).unwrap_or_else(|| {
+            self.types.tick();
             let field = self.types.fresh();
             let flex = self.types.flex(FxIndexMap::from_iter([(label, field)]), span);
             let fits = self.expect(flex, ty, record.span, Reason::Argument(span));
@@ -314,11 +319,12 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> (ExprKind, Ty) {
         let (left, right) = (self.exp(left), self.exp(right));
-        let (callee, builds) = self.variable(&operator.into());
+        let value = self.value(&operator.into());
+        let callee = self.use_value(value, operator.span);
         let ty = self.types.tuple(&[left.1, right.1]);
         let pair = self.program.add_expr(ExprKind::Tuple([left.0, right.0].into()), ty, span);
         let result = self.apply(callee, pair, Reason::Operand(operator.span));
-        self.expansive |= !builds;
+        self.expansive |= !only_builds(value);
         (ExprKind::Apply(callee.0, pair), result)
     }
 
@@ -349,7 +355,12 @@ impl<'a> Elaborator<'a> {
     }
 }
 
-pub fn strip_annotations(mut exp: &ast::Exp) -> &ast::Exp {
+/// Whether applying `value` is not expansive (the Definition, section 4.7).
+fn only_builds(value: Value) -> bool {
+    value.status != Status::Variable && !matches!(value.target, Target::Con(Con::REF))
+}
+
+fn strip_annotations(mut exp: &ast::Exp) -> &ast::Exp {
     while let ExpKind::Typed(inner, _) = &exp.kind {
         exp = inner;
     }

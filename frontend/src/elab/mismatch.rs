@@ -2,7 +2,7 @@
 
 use super::Elaborator;
 use super::lookup::did_you_mean;
-use super::types::{Bounds, Clash, Class, Head, Node, Printer};
+use super::types::{Bounds, Clash, Class, Head, Node, Printer, class_of};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::typed::{Ty, TyCon};
@@ -73,7 +73,7 @@ impl Reason {
                 ("element-mismatch", title, at, "the first element is")
             }
             Pattern(at) => {
-                ("pattern-mismatch", "this pattern has the wrong type", at, "this needs")
+                ("pattern-mismatch", "this pattern has the wrong type", at, "this fixes it as")
             }
             HandlerPattern => ("pattern-mismatch", "a handler matches exceptions", Span::NONE, ""),
             Alternative(at) => {
@@ -214,7 +214,7 @@ impl Elaborator<'_> {
         match self.types.view(ty) {
             Node::Var(Bounds { class, .. }) => class,
             _ if self.types.is_string(ty) => Some(Class::STRING),
-            _ => super::types::class_of(self.head_tycon(ty)?).map(|(class, _)| class),
+            _ => class_of(self.head_tycon(ty)?).map(|(class, _)| class),
         }
     }
 

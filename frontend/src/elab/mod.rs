@@ -22,6 +22,8 @@ mod project;
 mod realise;
 mod scope;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod ty;
 mod types;
 

@@ -1,6 +1,6 @@
 //! The types that inference works on.
 //!
-//! Every type has a *level*: a time on a clock that ticks at each `val` and each new type
+//! Every type has a *level*: a time on a clock that ticks at least at each `val` and each new type
 //! constructor. A variable's level is when it was made, or that of the oldest variable whose type
 //! holds it. A compound type's level is at least that of each part. This one number decides what is
 //! generalised, keeps a type from escaping its scope, and lets every walk skip old types.
