@@ -36,11 +36,13 @@ struct
         (_prim "arrayCas" : 'a array * int64 * 'a * 'a -> 'a;) (array, checked (array, i), old, new)
 
       fun fetchAndAdd cell amount =
-        if WeftIndex.intBits () = 0 then addBySwapping (fn () => !cell, compareAndSwap cell) amount
+        if (_prim "precision" : int -> int64;) amount = 0 then
+          addBySwapping (fn () => !cell, compareAndSwap cell) amount
         else (_prim "refFetchAdd" : int ref * int -> int;) (cell, amount)
 
       fun arrayFetchAndAdd (array, i) amount =
-        if WeftIndex.intBits () = 0 then addBySwapping (fn () => Array.sub (array, i), arrayCompareAndSwap (array, i)) amount
+        if (_prim "precision" : int -> int64;) amount = 0 then
+          addBySwapping (fn () => Array.sub (array, i), arrayCompareAndSwap (array, i)) amount
         else (_prim "arrayFetchAdd" : int array * int64 * int -> int;) (array, checked (array, i), amount)
     end
   end
