@@ -2,6 +2,7 @@
 
 mod fork;
 mod gang;
+mod loops;
 mod signal;
 mod world;
 
