@@ -14,9 +14,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::collections::VecDeque;
 
-/// The problem is NP-hard. A match that needs more row visits than this per rule is not judged.
-const VISITS_PER_RULE: usize = 5_000;
-const BASE_VISITS: usize = 200_000;
+/// The problem is NP-hard, so the search of one match gives up after this many visits to rows.
+const VISITS_PER_RULE: usize = 64;
+const BASE_VISITS: usize = 1_000_000;
 const MISSING_SHOWN: usize = 4;
 
 /// The diagnostics for every match and binding, in source order.
