@@ -109,8 +109,8 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    /// Runs `bind` in the scope of a value declaration's type variables, and then binds the variables
-    /// that it leaves on `self.bound`.
+    /// Runs `bind` in the scope of a value declaration's type variables, and then binds the
+    /// variables that it leaves on `self.bound`.
     fn values(
         &mut self,
         tyvars: &[Ident],

@@ -245,7 +245,7 @@ impl Matcher<'_, '_> {
     }
 }
 
-/// Labels a member and its specification. The member takes the blame if it is in the structure's text.
+/// Labels a member and its specification. A member in the structure's own text takes the blame.
 fn label(
     diagnostic: Diagnostic,
     (matched, text): (Span, Span),

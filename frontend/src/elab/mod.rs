@@ -1,7 +1,8 @@
 //! The static semantics of Standard ML: checks a project, and gives a program free of modules.
 //!
-//! One pass over the syntax tree infers types and builds the typed terms. After a mistake it carries
-//! on with an error type, so that each mistake gives one message. Rule numbers are the Definition's.
+//! One pass over the syntax tree infers types and builds the typed terms. After a mistake it
+//! carries on with an error type, so that each mistake gives one message. Rule numbers are the
+//! Definition's.
 
 mod builtins;
 mod call_errors;

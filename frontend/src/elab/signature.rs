@@ -212,8 +212,7 @@ impl Elaborator<'_> {
         } else if info.constructors.is_some() && !is_name && ty != self.types.error {
             format!("it is a datatype, and `{}` is not", self.types.show(ty))
         } else {
-            self.types.tycons[root].def = def;
-            return;
+            return self.types.define(root, def, generated);
         };
         self.report(
             Diagnostic::error(Code("where-type"), format!("`where type` cannot define `{id}`"))
@@ -222,7 +221,7 @@ impl Elaborator<'_> {
         );
     }
 
-    /// Rule 78. Each type is found at `path` under its identifier. Says whether they could be shared.
+    /// Rule 78. Each type is at `path` under its identifier. Says whether they could be shared.
     fn share(
         &mut self,
         both: [(&LongId, TyCon); 2],

@@ -120,6 +120,14 @@ fn where_type_reaches_a_flexible_type_through_abbreviations() {
 }
 
 #[test]
+fn where_type_can_make_an_abbreviation_drop_its_argument() {
+    accept(
+        "functor F (X : sig type 'a t type 'a u = 'a t list end where type 'a t = int) =
+           struct fun f (x : int X.u) : bool X.u = x end",
+    );
+}
+
+#[test]
 fn a_type_specification_sees_those_before_it() {
     accept(
         "type t = int

@@ -4,7 +4,7 @@ use super::{Def, Head, Node, Types};
 use crate::typed::{Decl, ExprKind, Program, TyCon, TyConData, TyConDef, TyKind};
 
 impl Types {
-    /// `datatypes` are the definitions of the type constructors that have constructors of their own.
+    /// `datatypes` defines the type constructors that have constructors of their own.
     pub fn export(self, program: &mut Program, datatypes: Vec<(TyCon, TyConDef)>) {
         for info in self.tycons.values().skip(program.tycons.len()) {
             let def = match info.def {

@@ -1,7 +1,7 @@
 //! Flexible records, and the resolution of overloading.
 //!
-//! A function over `{a, ...}` may be generalised before the labels are known. Each use then gets its
-//! own field types, but all share a *spine*, which holds the one set of labels that they must have.
+//! A function over `{a, ...}` may be generalised before the labels are known. Each use then gets
+//! its own field types, but all share a *spine*, which holds the set of labels that they must have.
 
 use cranelift_entity::entity_impl;
 

@@ -1,4 +1,4 @@
-//! Type constructors. An abbreviation is one too, so a realisation maps constructors to constructors.
+//! Type constructors. Abbreviations are among them, so a realisation maps one to another.
 
 use std::rc::Rc;
 
@@ -144,6 +144,20 @@ impl Types {
             _ => {}
         });
         Def::Alias { params: self.list(params), body, irregular: irregular || used < params.len() }
+    }
+
+    /// Gives a flexible type of `signature` its definition.
+    pub fn define(&mut self, flexible: TyCon, def: Def, signature: Generated) {
+        self.tycons[flexible].def = def;
+        if self.is_irregular(Head::Con(flexible)) {
+            // The abbreviations that mention it may now be irregular too.
+            for tycon in (signature.first.index()..self.tycons.len()).map(TyCon::new) {
+                if let Def::Alias { params, body, irregular: false } = self.tycons[tycon].def {
+                    let params = Tys::from_slice(self.parts(params));
+                    self.tycons[tycon].def = self.definition(&params, body);
+                }
+            }
+        }
     }
 
     pub fn root(&self, mut tycon: TyCon) -> TyCon {
