@@ -76,14 +76,14 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
         Ok(program)
     };
     let generate = |parsed, product, timings: &mut Timings| {
-        pipeline::generate(optimised(parsed, timings)?, &backend, &options, product, timings)
+        pipeline::generate(optimised(parsed, timings)?, compile, &backend, &options, product, timings)
     };
     Ok(match build.emit {
         Some(Emit::Ast) => parsed.show_ast()?.into(),
         Some(Emit::Typed) => parsed.show_typed(timings)?.into(),
         Some(Emit::Cps) => optimised(parsed, timings)?.to_string().into(),
         Some(Emit::Flat) => {
-            pipeline::lower(optimised(parsed, timings)?, &backend, &options, timings)
+            pipeline::lower(optimised(parsed, timings)?, compile, &backend, &options, timings)
                 .to_string()
                 .into()
         }

@@ -53,14 +53,13 @@ pub fn optimise(
     });
 }
 
-pub fn lower(
-    program: Program,
+pub fn lower(program: Program, compile: &Compile,
     backend: &Backend,
     options: &Options,
     timings: &mut Timings,
 ) -> Module {
     progress::now("lowering");
-    let target = backend.target(options.arch);
+    let target = backend.target(options.arch, compile);
     let module = weft_cps::lower(&program, &target);
     drop(program);
     timings.lap_with_size("lower", || module.size());
@@ -72,14 +71,13 @@ pub fn lower(
     module
 }
 
-pub fn generate(
-    program: Program,
+pub fn generate(program: Program, compile: &Compile,
     backend: &Backend,
     options: &Options,
     product: Product,
     timings: &mut Timings,
 ) -> Result<Vec<Vec<u8>>> {
-    let module = lower(program, backend, options, timings);
+    let module = lower(program, compile, backend, options, timings);
     progress::now("generating code");
     let pieces = backend.compile(&module, options, product)?;
     // Only the linker is left to run, so freeing this would be wasted time.

@@ -78,3 +78,9 @@ pub unsafe extern "C" fn weft_leave_blocking(worker: Abi) {
     let worker = unsafe { Worker::from_abi(worker) };
     os::keeping_errno(|| worker.start_running());
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_unwound(worker: Abi, outermost: usize) -> usize {
+    // SAFETY: the module's contract; compiled code has written whole frames from `outermost` on.
+    os::keeping_errno(|| unsafe { heap::adopt_frames(Worker::from_abi(worker), outermost) })
+}

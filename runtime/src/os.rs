@@ -62,12 +62,13 @@ pub unsafe fn release(range: Range<usize>) -> bool {
     unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_DONTNEED) == 0 }
 }
 
-pub fn keeping_errno(action: impl FnOnce()) {
+pub fn keeping_errno<T>(action: impl FnOnce() -> T) -> T {
     // SAFETY: this is the thread's own `errno`, which lives as long as the thread.
     let errno = unsafe { &*libc::__errno_location().cast::<std::cell::Cell<i32>>() };
     let saved = errno.get();
-    action();
+    let result = action();
     errno.set(saved);
+    result
 }
 
 /// What the machine lets this process use.

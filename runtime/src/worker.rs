@@ -110,13 +110,16 @@ impl Worker {
         unsafe { Slot::at(self.home + offset) }
     }
 
-    abi_fields!(alloc, young_base, young_size, remembered_top, remembered_end, root_count);
+    abi_fields!(alloc, young_base, young_size, remembered_top, remembered_end, root_count, stack_limit, base_frame);
 
     pub fn limit(&self) -> &AtomicUsize {
         self.slot_at(offset_of!(Home, abi.limit)).atomic()
     }
 
-    pub fn remembered_base(&self) -> Slot {
+    /// The end of the area where compiled code unwinds the machine stack.
+ pub fn unwound_end(&self) -> usize { self.home + offset_of!(Home, abi.unwound) + weft_abi::UNWOUND_BYTES }
+
+ pub fn remembered_base(&self) -> Slot {
         self.slot_at(offset_of!(Home, remembered))
     }
 
@@ -132,8 +135,8 @@ impl Worker {
     /// Makes the worker call the runtime at its next heap check. The worker may miss it, so a caller that waits repeats it.
     pub fn interrupt(&self) {
         if self.limit().load(Relaxed) != 0 {
-            self.limit().store(0, Relaxed);
-        }
+            self.limit().store(0, Relaxed); }
+ self.stack_limit().atomic().store(usize::MAX, Relaxed);
     }
 
     /// Runs ML code until it leaves.

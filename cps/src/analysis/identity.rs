@@ -13,7 +13,8 @@ pub fn identity_types(program: &Program, funcs: &[FuncId]) -> EntitySet<Type> {
                 stmt.op
             {
                 let values = stmt.args.iter().copied().chain(stmt.var.map(Value::from));
-                let types: TypeList = values.map(|value| program.consts.type_of(func, value)).collect();
+                let types: TypeList =
+                    values.map(|value| program.consts.type_of(func, value)).collect();
                 if stmt.op != Op::Prim(Cast) || types[0] != types[1] {
                     pinned.extend(types);
                 }

@@ -72,12 +72,20 @@ pub enum ImportMode {
 }
 
 impl Program {
+    /// The type of the closures, which must exist, of `func` with this many captures.
+    pub fn closure_type(&self, func: FuncId, captures: usize) -> Type {
+        let func = &self.funcs[func];
+        let params = func.params()[captures..].iter().map(|&param| func.vars[param]).collect();
+        self.types
+            .find(&TypeKind::Func { params, results: func.results.clone() })
+            .expect("a closure has a type")
+    }
+
     /// What a call inside `func` returns. For `Resume`, that is what it returns to its continuation.
     pub fn results_of(&self, func: &Func, call: &Call) -> &[Type] {
-        let closure = match call.callee {
-            Callee::Func(callee) => return &self.funcs[callee].results,
-            Callee::Closure | Callee::Capture => call.args[0],
-            Callee::Resume => call.args[1],
+        let Some(closure) = call.closure() else {
+            return &self.funcs[call.known().expect("a call names a function or a closure")]
+                .results;
         };
         match &self.types[self.consts.type_of(func, closure)] {
             TypeKind::Func { results, .. } => results,

@@ -111,6 +111,10 @@ impl Types {
         Type::new(self.kinds.insert_full(kind).0)
     }
 
+    pub fn find(&self, kind: &TypeKind) -> Option<Type> {
+        self.kinds.get_index_of(kind).map(Type::new)
+    }
+
     /// Every type, each after the types inside it.
     pub fn all(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
         (0..self.kinds.len()).map(Type::new)

@@ -18,6 +18,15 @@ impl ContData {
 }
 
 impl Call {
+    /// The closure that it calls, unless it names a function.
+    pub fn closure(&self) -> Option<Value> {
+        match self.callee {
+            Callee::Func(_) => None,
+            Callee::Closure | Callee::Capture => Some(self.args[0]),
+            Callee::Resume => Some(self.args[1]),
+        }
+    }
+
     /// The function that it names, if it names one.
     pub fn known(&self) -> Option<FuncId> {
         if let Callee::Func(callee) = self.callee { Some(callee) } else { None }

@@ -4,6 +4,7 @@ use super::builder::Builder;
 use super::convention::{ON_RAISE, ON_RETURN};
 use super::layout::Rep;
 use super::plan::{Entry, Plan};
+use super::stack::WAYS;
 use super::{Links, Shared};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
@@ -26,15 +27,42 @@ pub struct Body<'a> {
     pub point: (Cont, usize),
     /// The wrapped result that came with each overflow test.
     pub wrapped: FxHashMap<(Cont, BinaryOp, Value, Value), Local>,
+    /// The builder's count of unwindings at the start of this continuation.
+    pub unwindings: usize,
+    /// In a stacked function, where the calls with each frame go when they raise or unwind.
+    pub abnormal: FxHashMap<usize, Block>,
+    /// In a stacked function, its parameters and the block after the check at its entry.
+    start: Option<(Vec<(Local, Rep)>, Block)>,
 }
 
-pub fn lower(shared: &Shared, links: &Links, plan: &Plan, entry: Entry) -> flat::Func {
+/// The function, and if it is stacked the descriptors that it adds.
+pub fn lower(
+    shared: &Shared,
+    links: &Links,
+    plan: &Plan,
+    entry: Entry,
+) -> (flat::Func, Option<flat::Data>) {
     let func = plan.func;
     let runs_once =
         func.top_level && !plan.cfg.order.iter().any(|&cont| plan.cfg.is_loop_header(cont));
     let effort = if runs_once { Effort::RunsOnce } else { Effort::Straight };
-    let b = Builder::new(shared, func.name.to_string(), func.pos, effort);
-    let (locals, blocks, queue, wrapped) = Default::default();
+    let mut b = Builder::new(shared, func.name.to_string(), func.pos, effort);
+    let is_stacked = match entry {
+        Entry::Closure(captures) => shared.is_stacked_closure(plan.id, captures),
+        Entry::Head(_) => plan.is_stacked,
+        _ => false,
+    };
+    if is_stacked {
+        let first_point = WAYS * plan.frames.len() as u64;
+        b.become_stacked(
+            &shared.machine_types(&func.results),
+            links.code(plan.id, entry),
+            links.data(plan.id),
+            first_point,
+        );
+    }
+    let (locals, blocks, queue, wrapped, abnormal) = Default::default();
+    let (first, point) = (b.block, (Cont::ENTRY, 0));
     let mut body = Body {
         b,
         shared,
@@ -44,8 +72,11 @@ pub fn lower(shared: &Shared, links: &Links, plan: &Plan, entry: Entry) -> flat:
         locals,
         blocks,
         queue,
-        point: (Cont::ENTRY, 0),
+        point,
         wrapped,
+        unwindings: 0,
+        abnormal,
+        start: None,
     };
     match entry {
         Entry::Head(cont) => body.enter_head(cont),
@@ -59,7 +90,17 @@ pub fn lower(shared: &Shared, links: &Links, plan: &Plan, entry: Entry) -> flat:
     while let Some(Reverse(rank)) = body.queue.pop() {
         body.lower_cont(plan.cfg.order[rank]);
     }
-    body.b.func
+    if let Some((params, start)) = &body.start {
+        body.b.block = first;
+        body.b.guard_entry(params, *start, !plan.frames.is_empty());
+    }
+    (
+        body.b.func,
+        body.b
+            .stack
+            .filter(|_| plan.is_stacked && entry == plan.entries[0])
+            .map(|stack| stack.descriptors),
+    )
 }
 
 impl Body<'_> {
@@ -98,35 +139,45 @@ impl Body<'_> {
         self.b.assign(local, value);
     }
 
-    /// The locals of the pointers among `vars`.
-    pub fn pointers(&mut self, vars: &[Var]) -> Vec<Local> {
-        let pointers: Vec<Var> =
-            vars.iter().copied().filter(|&var| self.rep(var).pointer).collect();
-        pointers.into_iter().map(|var| self.local(var)).collect()
+    pub fn live_locals(&mut self, vars: &[Var]) -> Vec<(Local, Rep)> {
+        vars.iter().map(|&var| (self.local(var), self.rep(var))).collect()
     }
 
-    /// The pointers that the current statement, and what follows it, needs.
-    pub fn live_pointers(&mut self) -> Vec<Local> {
+    /// What the current statement, and what follows it, needs.
+    pub fn live(&mut self) -> Vec<(Local, Rep)> {
         let (cont, index) = self.point;
-        self.pointers(&self.plan.liveness.live_before(&self.plan.func.conts[cont], index))
+        self.live_locals(&self.plan.liveness.live_before(&self.plan.func.conts[cont], index))
     }
 
-    /// The same if allocating `bytes` may collect; otherwise nothing, since finding them takes time.
-    pub fn live_unless_room(&mut self, bytes: usize) -> Vec<Local> {
-        if self.b.room >= bytes { Vec::new() } else { self.live_pointers() }
+    /// The same if allocating `bytes` may collect; otherwise nothing, since finding it takes time.
+    pub fn live_unless_room(&mut self, bytes: usize) -> Vec<(Local, Rep)> {
+        if self.b.room >= bytes { Vec::new() } else { self.live() }
+    }
+
+    /// Takes parameters of these forms. A stacked function leaves its entry block open for a check.
+    pub fn enter(&mut self, reps: Vec<Rep>) -> Operands {
+        let values = self.b.enter(reps.iter().map(|rep| rep.ty));
+        if self.b.stack.is_some() {
+            self.b.block = self.b.new_block(false);
+            self.start = Some((
+                values.iter().filter_map(|value| value.local()).zip(reps).collect(),
+                self.b.block,
+            ));
+        }
+        values
     }
 
     /// Polls, unless this path has just done so. Only other workers need polls.
     pub fn poll(&mut self) {
         if self.shared.reach.forks && self.b.room == 0 {
-            let live = self.live_pointers();
+            let live = self.live();
             self.b.check_heap(&live);
         }
     }
 
     fn enter_head(&mut self, cont: Cont) {
         let (params, live) = (&self.plan.func.conts[cont].params, self.plan.liveness.live_in(cont));
-        let values = self.b.enter([self.machine_types(params), self.machine_types(live)].concat());
+        let values = self.enter(params.iter().chain(live).map(|&var| self.rep(var)).collect());
         params.iter().chain(live).zip(values).for_each(|(&var, value)| self.define(var, value));
         let block = self.block_for(cont);
         self.b.exit(flat::Exit::Goto(block));
@@ -135,7 +186,7 @@ impl Body<'_> {
     fn lower_cont(&mut self, cont: Cont) {
         let data = &self.plan.func.conts[cont];
         (self.b.block, self.b.room) = self.blocks[&cont];
-        self.point = (cont, 0);
+        (self.point, self.unwindings) = ((cont, 0), self.b.unwindings);
         if self.plan.cfg.is_loop_header(cont) {
             self.b.room = 0;
             self.poll();

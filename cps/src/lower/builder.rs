@@ -2,6 +2,7 @@
 
 use super::Shared;
 use super::layout::bytes_of;
+use super::stack::Stack;
 use super::statics::word;
 use weft_flat::*;
 
@@ -16,6 +17,10 @@ pub struct Builder<'a> {
     pub room: usize,
     /// The frame that this code returns to.
     pub frame: Local,
+    /// Present in a stacked function, where `frame` is only the frame being resumed.
+    pub stack: Option<Stack>,
+    /// How many places so far empty the machine stack. Only live variables survive one.
+    pub unwindings: usize,
 }
 
 pub fn at(base: impl Into<Operand>, offset: i32) -> Address {
@@ -39,7 +44,17 @@ impl<'a> Builder<'a> {
             pos,
         });
         let (alloc, frame) = (func.locals.push(Ty::I64), func.locals.push(Ty::I64));
-        Builder { shared, func, block, alloc, pending: 0, room: 0, frame }
+        Builder {
+            shared,
+            func,
+            block,
+            alloc,
+            pending: 0,
+            room: 0,
+            frame,
+            stack: None,
+            unwindings: 0,
+        }
     }
 
     pub fn local(&mut self, ty: Ty) -> Local {

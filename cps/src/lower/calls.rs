@@ -3,13 +3,14 @@
 use super::body::Body;
 use super::builder::at;
 use super::convention::{ON_RETURN, Places};
-use super::layout::Record;
+use super::layout::{Record, Rep};
 use super::natives::Native;
 use super::plan::Entry;
+use super::stack::{WAYS, Way};
 use super::statics::word;
 use crate::ir::*;
 use weft_abi::WORD;
-use weft_flat::{self as flat, Alias, Operand, Operands, Ty};
+use weft_flat::{self as flat, Alias, Block, Operand, Operands, Ty};
 
 impl Body<'_> {
     pub fn lower_call(&mut self, call: &Call, ret: Cont, exn: Cont) {
@@ -18,7 +19,7 @@ impl Body<'_> {
             return self.call_native(callee, native, args, ret, exn);
         }
         match self.plan.frame_at[self.point.0] {
-            Some(frame) => self.push_frame(frame),
+            Some(frame) => return self.call_with_frame(call, frame),
             // Tail calls can form a loop that never allocates.
             None if self.shared.may_lead_back(self.plan.id, call) => self.poll(),
             None => {}
@@ -26,65 +27,142 @@ impl Body<'_> {
         self.tail_call(call);
     }
 
-    /// Makes the frame with this index the current one.
-    pub fn push_frame(&mut self, index: usize) {
+    /// A call that comes back to the frame with this index.
+    pub fn call_with_frame(&mut self, call: &Call, index: usize) {
         let frame = &self.plan.frames[index];
-        let mut fields = vec![Some(self.b.frame.into())];
+        if !self.plan.is_stacked {
+            let (fields, live) = (
+                self.frame_fields(index, Some(self.b.frame.into())),
+                self.live_unless_room(frame.record.object_bytes()),
+            );
+            let descriptor = self.links.descriptor(self.plan.id, frame.descriptor);
+            let pushed = self.b.allocate(descriptor, &frame.record, fields, 0, &live);
+            self.b.assign(self.b.frame, pushed);
+            return self.tail_call(call);
+        }
+        let (ret, abnormal) = (self.plan.targets(frame.site).0, self.abnormal_block(index));
+        let (code, args) = self.code_and_arguments(call);
+        let results =
+            self.shared.machine_types(self.shared.program.results_of(self.plan.func, call));
+        let results = self.b.call_stacked(code, args, &results, abnormal);
+        self.go(ret, &results);
+    }
+
+    fn frame_fields(&mut self, index: usize, parent: Option<Operand>) -> Vec<Option<Operand>> {
+        let frame = &self.plan.frames[index];
+        let mut fields = vec![parent];
         fields.resize(frame.record.fields.len() - frame.saved.len(), None);
         fields.extend(frame.saved.iter().map(|&var| Some(self.local(var).into())));
-        let live = self.live_unless_room(frame.record.object_bytes());
-        let descriptor = self.links.descriptor(self.plan.id, frame.descriptor);
-        let pushed = self.b.allocate(descriptor, &frame.record, fields, 0, &live);
-        self.b.assign(self.b.frame, pushed);
+        fields
     }
 
-    /// Calls with the current frame as the continuation.
-    pub fn tail_call(&mut self, call: &Call) {
-        let (mut args, frame) = (self.operands(&call.args), self.b.frame.into());
-        match call.callee {
-            Callee::Func(callee) => self.tail_call_known(callee, args),
-            Callee::Closure => {
-                let closure = args.remove(0);
-                self.jump_to_closure(closure, frame, &args);
-            }
-            Callee::Capture => self.jump_to_closure(args[0], frame, &[frame]),
-            Callee::Resume => self.jump_to_closure(args[1], args[0], &[]),
+    /// Where a stacked call with this frame goes when it raises or unwinds. Also adds the frame's resume points.
+    fn abnormal_block(&mut self, index: usize) -> Block {
+        if let Some(&known) = self.abnormal.get(&index) {
+            return known;
         }
-    }
-
-    fn tail_call_known(&mut self, callee: FuncId, args: Operands) {
-        match self.shared.natives[callee] {
-            Some(native) => self.call_native(callee, native, args, Cont::RETURN, Cont::RAISE),
-            None => self.b.jump(
-                self.links.code(callee, Entry::Head(Cont::ENTRY)),
-                self.b.frame.into(),
-                args,
-            ),
+        self.b.settled_alloc();
+        let (frame, from, block) =
+            (&self.plan.frames[index], (self.b.block, self.b.room), self.b.new_block(true));
+        let (ret, exn) = self.plan.targets(frame.site);
+        (self.b.block, self.b.room) = (block, 0);
+        let unwinding = self.b.split_abnormal();
+        let exception = self.b.stack.as_ref().expect("the function is stacked").carried.into();
+        if exn.is_local() {
+            self.b.reload_alloc();
+            self.go(exn, &[exception]);
+        } else {
+            self.b.pass_raise_on(exception);
         }
+        self.b.block = unwinding;
+        let fields = self.frame_fields(index, None);
+        self.b.unwind(self.links.descriptor(self.plan.id, frame.descriptor), &frame.record, fields);
+        for (way, cont) in
+            [(Way::Return, ret), (Way::Raise, exn)].into_iter().filter(|way| way.1.is_local())
+        {
+            self.b.add_resume_point(WAYS * index as u64 + way as u64);
+            let values =
+                self.b.resumed_values(self.machine_types(&self.plan.func.conts[cont].params));
+            self.pop_into(index, cont, &values);
+        }
+        if let Exit::Fork(fork) = &self.plan.func.conts[frame.site].exit {
+            self.b.add_resume_point(WAYS * index as u64 + Way::Join as u64);
+            let outcomes = self.b.resumed_values([Ty::I64; 2]);
+            self.join(index, fork, &outcomes);
+        }
+        (self.b.block, self.b.room) = from;
+        *self.abnormal.entry(index).or_insert(block)
     }
 
     /// The closure goes last, so that a function without captures can ignore it.
-    fn jump_to_closure(&mut self, closure: Operand, frame: Operand, args: &[Operand]) {
-        let code = self.b.code_of(closure, ON_RETURN);
-        self.b.jump(code, frame, args.iter().copied().chain([closure]));
+    fn code_and_arguments(&mut self, call: &Call) -> (Operand, Operands) {
+        let mut args = self.operands(&call.args);
+        match call.callee {
+            Callee::Func(callee) => {
+                return (self.links.code(callee, Entry::Head(Cont::ENTRY)), args);
+            }
+            Callee::Closure => args.rotate_left(1),
+            Callee::Capture => args.insert(0, self.b.frame.into()),
+            Callee::Resume => _ = args.remove(0),
+        }
+        (self.b.code_of(args[args.len() - 1], ON_RETURN), args)
+    }
+
+    /// Calls with the current continuation.
+    pub fn tail_call(&mut self, call: &Call) {
+        let Some(closure) = call.closure() else {
+            let args = self.operands(&call.args);
+            return self.tail_call_known(
+                call.known().expect("a call names a function or a closure"),
+                args,
+            );
+        };
+        let frame = if call.callee == Callee::Resume {
+            self.operand(call.args[0])
+        } else {
+            self.b.frame.into()
+        };
+        let (code, args) = self.code_and_arguments(call);
+        self.jump_to(
+            code,
+            self.shared.stacked.closures.contains(self.type_of(closure)),
+            frame,
+            args,
+        );
+    }
+
+    fn tail_call_known(&mut self, callee: FuncId, args: Operands) {
+        if let Some(native) = self.shared.natives[callee] {
+            return self.call_native(callee, native, args, Cont::RETURN, Cont::RAISE);
+        }
+        let code = self.links.code(callee, Entry::Head(Cont::ENTRY));
+        self.jump_to(code, self.shared.stacked.funcs.contains(callee), self.b.frame.into(), args);
+    }
+
+    fn jump_to(&mut self, code: Operand, is_stacked: bool, frame: Operand, args: Operands) {
+        if is_stacked && self.b.stack.is_none() {
+            self.b.jump_to_stacked(code, frame, args)
+        } else {
+            self.b.jump(code, frame, args)
+        }
     }
 
     pub fn enter_closure(&mut self, captures: usize) {
-        let mut args = self.b.enter(
-            [self.machine_types(&self.plan.func.params()[captures..]), vec![Ty::I64]].concat(),
-        );
+        let params = self.plan.func.params()[captures..].iter().map(|&param| self.rep(param));
+        let mut args = self.enter(params.chain([Rep::POINTER]).collect());
         let closure = args.pop().expect("the closure comes last");
         let mut values = self
             .load_fields(closure, &self.shared.statics.closures[&(self.plan.id, captures)].record);
         values.extend(args);
-        match self.shared.natives[self.plan.id] {
-            Some(_) => self.tail_call_known(self.plan.id, values),
-            None => self.go(Cont::ENTRY, &values),
+        if self.plan.entries[0] == self.entry {
+            self.go(Cont::ENTRY, &values)
+        } else {
+            self.tail_call_known(self.plan.id, values)
         }
     }
 
     pub fn load_fields(&mut self, object: Operand, record: &Record) -> Operands {
-        let load = |&(rep, offset): &(super::layout::Rep, i32)| {
+        let load = |&(rep, offset): &(Rep, i32)| {
             self.b.load(rep.ty, at(object, WORD as i32 + offset), Alias::Immutable)
         };
         record.fields.iter().map(load).collect()
@@ -92,13 +170,15 @@ impl Body<'_> {
 
     /// Starts the code that a frame runs for a return or a raise.
     pub fn resume(&mut self, frame: usize, cont: Cont) {
-        let values = self.b.enter(self.machine_types(&self.plan.func.conts[cont].params));
+        let values = self.b.enter_returned(self.machine_types(&self.plan.func.conts[cont].params));
         self.pop_into(frame, cont, &values);
     }
 
     pub fn pop_into(&mut self, frame: usize, cont: Cont, values: &[Operand]) {
         self.restore(frame, self.plan.liveness.live_in(cont));
-        self.b.pop_frame();
+        if !self.plan.is_stacked {
+            self.b.pop_frame();
+        }
         self.go(cont, values);
     }
 
@@ -169,7 +249,11 @@ impl Body<'_> {
         let results =
             self.native_result_places().registers(self.native_result_types(self.plan.id, native));
         self.b.func.convention = flat::Convention::Native(results);
-        let args = self.b.parameters(&[], self.machine_types(self.plan.func.params()));
+        let args = self.b.parameters(
+            &[],
+            self.b.parameter_places(0),
+            self.machine_types(self.plan.func.params()),
+        );
         self.go(Cont::ENTRY, &args);
     }
 

@@ -52,6 +52,16 @@ impl Builder<'_> {
         Places::new(registers.ints - fixed, registers.floats)
     }
 
+    /// Places for what a function returns, which must suit stacked code as well.
+    pub fn result_places(&self) -> Places {
+        Places::new(self.shared.results.0, self.shared.results.1)
+    }
+
+    /// The types of all the registers that results may take.
+    pub fn result_register_types(&self) -> Vec<Ty> {
+        [vec![Ty::I64; self.shared.results.0], vec![Ty::F64; self.shared.results.1]].concat()
+    }
+
     /// Stores the values that do not fit in registers, and gives the others.
     pub fn send(
         &mut self,
@@ -88,23 +98,50 @@ impl Builder<'_> {
     }
 
     /// Makes `fixed` and then values of these types the function's parameters.
-    pub fn parameters(&mut self, fixed: &[Local], types: impl IntoIterator<Item = Ty>) -> Operands {
+    pub fn parameters(
+        &mut self,
+        fixed: &[Local],
+        places: Places,
+        types: impl IntoIterator<Item = Ty>,
+    ) -> Operands {
         self.func.params.extend(fixed);
-        self.receive(self.parameter_places(fixed.len()), types, |b, ty| {
+        self.receive(places, types, |b, ty| {
             let param = b.local(ty);
             b.func.params.push(param);
             param.into()
         })
     }
 
-    /// Starts a function of the jump convention.
+    /// Starts a function that is jumped to or, if it is stacked, called.
     pub fn enter(&mut self, types: impl IntoIterator<Item = Ty>) -> Operands {
-        self.parameters(&[self.alloc, self.frame], types)
+        let fixed = [self.alloc, self.frame];
+        self.parameters(
+            &fixed[..if self.stack.is_some() { 1 } else { 2 }],
+            self.parameter_places(2),
+            types,
+        )
     }
 
+    /// Starts the code that a frame runs for a return or a raise.
+    pub fn enter_returned(&mut self, types: impl IntoIterator<Item = Ty>) -> Operands {
+        self.parameters(&[self.alloc, self.frame], self.result_places(), types)
+    }
+
+    /// A tail call of code with this function's convention. Stacked code passes no frame.
     pub fn jump(&mut self, to: Operand, frame: Operand, values: impl IntoIterator<Item = Operand>) {
-        let mut args = Operands::from_slice(&[self.settled_alloc(), frame]);
-        args.extend(self.send(self.parameter_places(2), values));
+        self.jump_with(to, frame, self.parameter_places(2), values);
+    }
+
+    pub fn jump_with(
+        &mut self,
+        to: Operand,
+        frame: Operand,
+        places: Places,
+        values: impl IntoIterator<Item = Operand>,
+    ) {
+        let mut args = Operands::from_elem(self.settled_alloc(), 1);
+        args.extend(self.stack.is_none().then_some(frame));
+        args.extend(self.send(places, values));
         self.exit(Exit::Jump { to, args });
     }
 
@@ -116,8 +153,11 @@ impl Builder<'_> {
 
     /// Returns (`ON_RETURN`) or raises (`ON_RAISE`) to the current frame.
     pub fn leave(&mut self, way: usize, values: impl IntoIterator<Item = Operand>) {
+        if self.stack.is_some() {
+            return self.leave_stacked(way, values.into_iter().collect());
+        }
         let code = self.code_of(self.frame.into(), way);
-        self.jump(code, self.frame.into(), values);
+        self.jump_with(code, self.frame.into(), self.result_places(), values);
     }
 
     pub fn pop_frame(&mut self) {

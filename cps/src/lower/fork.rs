@@ -11,12 +11,13 @@ use super::convention::{ON_RAISE, ON_RETURN};
 use super::heap::root_slot;
 use super::layout::{Record, Rep};
 use super::plan::{Entry, Plan};
+use super::stack::Way;
 use super::statics::{describe, word};
 use super::{Common, Links};
 use crate::ir::*;
 use std::mem::offset_of;
 use weft_abi::{Descriptor, Header, WORD, entry};
-use weft_flat::{self as flat, Alias, Data, Local, Operand, Ty};
+use weft_flat::{self as flat, Alias, Data, Operand, Ty};
 
 // A fork has three descriptors in a row: its frame's, the offered one, and that of the thief's frame.
 const OFFERED: usize = size_of::<Descriptor>();
@@ -57,9 +58,17 @@ pub fn describe_offered(
         (ON_RETURN, stub(Stub::LeftReturned)),
         (ON_RAISE, Common::LeftRaised.code()),
         (offset_of!(Descriptor, on_steal), stub(Stub::Stolen)),
-        (ON_JOINED - OFFERED, stub(Stub::Joined)),
+        (
+            ON_JOINED - OFFERED,
+            if plan.is_stacked { Common::Resume(Way::Join).code() } else { stub(Stub::Joined) },
+        ),
     ];
-    describe(data, at + OFFERED, &plan.frames[index].record, &offered);
+    describe(
+        data,
+        at + OFFERED,
+        &plan.frames[index].record,
+        &[&offered[..], &links.resume_fields(plan, index)].concat(),
+    );
     let thief = [(ON_RETURN, stub(Stub::RightReturned)), (ON_RAISE, Common::RightRaised.code())];
     describe(data, at + THIEF, &Record::of([Rep::POINTER]), &thief);
     at + OFFERED
@@ -67,8 +76,23 @@ pub fn describe_offered(
 
 impl Body<'_> {
     pub fn lower_fork(&mut self, fork: &Fork) {
-        self.push_frame(self.plan.frame_at[self.point.0].expect("a fork has a frame"));
-        self.tail_call(&fork.left);
+        self.call_with_frame(
+            &fork.left,
+            self.plan.frame_at[self.point.0].expect("a fork has a frame"),
+        );
+    }
+
+    fn outcome(&self, call: &Call) -> Record {
+        self.shared
+            .layouts
+            .record(self.shared.program.results_of(self.plan.func, call).iter().copied())
+    }
+
+    /// Goes on from the current frame, that of a stolen fork, with the outcomes of both branches.
+    pub fn join(&mut self, index: usize, fork: &Fork, outcomes: &[Operand]) {
+        let mut values = self.load_fields(outcomes[0], &self.outcome(&fork.left));
+        values.extend(self.load_fields(outcomes[1], &self.outcome(&fork.right)));
+        self.pop_into(index, fork.joined, &values);
     }
 
     pub fn enter_fork_stub(&mut self, index: usize, stub: Stub) {
@@ -76,16 +100,10 @@ impl Body<'_> {
         let Exit::Fork(fork) = &self.plan.func.conts[frame.site].exit else {
             panic!("not a fork frame")
         };
-        let outcome = |call| {
-            self.shared
-                .layouts
-                .record(self.shared.program.results_of(self.plan.func, call).iter().copied())
-        };
-        let (left, right) = (outcome(&fork.left), outcome(&fork.right));
         self.b.func.effort = flat::Effort::Straight;
         match stub {
-            Stub::LeftReturned => self.b.left_ended(&left, ON_RETURN, 0),
-            Stub::RightReturned => self.b.right_ended(&right, FROM_RIGHT),
+            Stub::LeftReturned => self.b.left_ended(&self.outcome(&fork.left), ON_RETURN, 0),
+            Stub::RightReturned => self.b.right_ended(&self.outcome(&fork.right), FROM_RIGHT),
             Stub::Stolen => {
                 self.b.enter([]);
                 let mut args: Vec<Var> =
@@ -95,7 +113,7 @@ impl Body<'_> {
                 self.restore(index, &args);
                 let (descriptor, live) = (
                     self.links.descriptor(self.plan.id, frame.descriptor + THIEF),
-                    self.pointers(&args),
+                    self.live_locals(&args),
                 );
                 let pushed = self.b.allocate(
                     descriptor,
@@ -108,10 +126,8 @@ impl Body<'_> {
                 self.tail_call(&fork.right);
             }
             Stub::Joined => {
-                let outcomes = self.b.enter([Ty::I64; 2]);
-                let mut values = self.load_fields(outcomes[0], &left);
-                values.extend(self.load_fields(outcomes[1], &right));
-                self.pop_into(index, fork.joined, &values);
+                let outcomes = self.b.enter_returned([Ty::I64; 2]);
+                self.join(index, fork, &outcomes);
             }
         }
     }
@@ -127,7 +143,7 @@ impl Builder<'_> {
     }
 
     fn left_ended(&mut self, outcome: &Record, way: usize, tag: u16) {
-        let values = self.enter(outcome.fields.iter().map(|field| field.0.ty));
+        let values = self.enter_returned(outcome.fields.iter().map(|field| field.0.ty));
         let answer = self.call_runtime(entry::RECLAIM, &[self.frame.into()], &[Ty::I64])[0];
         let reclaimed = self.compare(CompareOp::Ne, answer, word(0));
         let stolen = self.branch(reclaimed, false);
@@ -137,7 +153,7 @@ impl Builder<'_> {
     }
 
     fn right_ended(&mut self, outcome: &Record, tag: u16) {
-        let values = self.enter(outcome.fields.iter().map(|field| field.0.ty));
+        let values = self.enter_returned(outcome.fields.iter().map(|field| field.0.ty));
         self.pop_frame();
         self.box_and_arrive(outcome, tag, &values);
     }
@@ -146,12 +162,15 @@ impl Builder<'_> {
     fn leave_as_unoffered(&mut self, way: usize, values: &[Operand]) {
         let offered = self.load_word(self.frame, 0);
         let code = self.load(Ty::I64, at(offered, way as i32 - OFFERED as i32), Alias::Immutable);
-        self.jump(code, self.frame.into(), values.iter().copied());
+        self.jump_with(code, self.frame.into(), self.result_places(), values.iter().copied());
     }
 
     fn box_and_arrive(&mut self, outcome: &Record, tag: u16, values: &[Operand]) {
-        let pointers = values.iter().zip(&outcome.fields).filter(|(_, field)| field.0.pointer);
-        let live: Vec<Local> = pointers.filter_map(|(value, _)| value.local()).collect();
+        let live: Vec<_> = values
+            .iter()
+            .zip(&outcome.fields)
+            .filter_map(|(value, field)| Some((value.local()?, field.0)))
+            .collect();
         let boxed = self.allocate(
             word(outcome.header(tag).0),
             outcome,
@@ -164,9 +183,8 @@ impl Builder<'_> {
 
     pub fn arrive(&mut self) {
         let ours = self.enter([Ty::I64])[0];
-        let answer = self
-            .collecting(ours.local().as_slice(), |b| b.call_runtime(entry::JOIN, &[], &[Ty::I64]))
-            [0];
+        let live = [(ours.local().expect("a parameter is a local"), Rep::POINTER)];
+        let answer = self.collecting(&live, |b| b.call_runtime(entry::JOIN, &[], &[Ty::I64]))[0];
         let is_first = self.compare(CompareOp::Eq, answer, word(0));
         let second = self.branch(is_first, false);
         self.exit(flat::Exit::Return(flat::Operands::new()));

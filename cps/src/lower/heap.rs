@@ -1,21 +1,32 @@
 //! Allocation, heap checks and the write barrier.
 
 use super::builder::{Builder, at, worker};
-use super::layout::Record;
+use super::layout::{Record, Rep};
 use super::statics::word;
 use std::mem::offset_of;
 use weft_abi::{ALLOCATION_SLACK, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD, Worker, entry};
 use weft_flat::*;
 
+/// The values needed after something that may collect, apart from the frame.
+pub type Live = [(Local, Rep)];
+
 pub fn root_slot(index: usize) -> Address {
     worker(offset_of!(Worker, roots) + index * WORD)
 }
 
-/// Wherever these methods take `live`, it lists the pointers needed afterwards, apart from the frame.
 impl Builder<'_> {
     /// Runs `calls`, which may collect, with the live pointers in the worker.
-    pub fn collecting<T>(&mut self, live: &[Local], calls: impl FnOnce(&mut Self) -> T) -> T {
-        let roots: Vec<Local> = std::iter::once(self.frame).chain(live.iter().copied()).collect();
+    pub fn collecting<T>(&mut self, live: &Live, calls: impl FnOnce(&mut Self) -> T) -> T {
+        if self.stack.is_none() {
+            return self.with_roots(live, calls);
+        }
+        self.empty_the_stack(live);
+        self.with_base_frame(|b| b.with_roots(live, calls))
+    }
+
+    fn with_roots<T>(&mut self, live: &Live, calls: impl FnOnce(&mut Self) -> T) -> T {
+        let pointers = live.iter().filter(|live| live.1.pointer).map(|live| live.0);
+        let roots: Vec<Local> = std::iter::once(self.frame).chain(pointers).collect();
         assert!(roots.len() < weft_abi::WORKER_SLOTS, "{} pointers are live at once", roots.len());
         for (index, &root) in roots.iter().enumerate() {
             self.store(root_slot(index), root.into(), Alias::Worker);
@@ -51,10 +62,13 @@ impl Builder<'_> {
     }
 
     /// Makes room for the slack. This is also the poll.
-    pub fn check_heap(&mut self, live: &[Local]) {
+    pub fn check_heap(&mut self, live: &Live) {
         let full = self.is_past_limit();
         let done = self.branch(full, true);
-        self.collecting(live, |b| b.call_cold(entry::COLLECT));
+        match self.stack {
+            Some(_) => self.empty_the_stack(live),
+            None => self.with_roots(live, |b| b.call_cold(entry::COLLECT)),
+        }
         self.fall_into(done);
         self.room = ALLOCATION_SLACK;
     }
@@ -67,7 +81,7 @@ impl Builder<'_> {
         record: &Record,
         fields: impl IntoIterator<Item = Option<Operand>>,
         tag: i32,
-        live: &[Local],
+        live: &Live,
     ) -> Operand {
         let bytes = record.object_bytes();
         let fields =
@@ -100,13 +114,7 @@ impl Builder<'_> {
     }
 
     /// A new sequence with cleared pointer slots: in line if it fits in the slack.
-    pub fn allocate_sequence(
-        &mut self,
-        to: Local,
-        element: &Record,
-        length: Operand,
-        live: &[Local],
-    ) {
+    pub fn allocate_sequence(&mut self, to: Local, element: &Record, length: Operand, live: &Live) {
         let header = word(element.sequence_header().0);
         let most =
             (ALLOCATION_SLACK - SEQUENCE_DATA).checked_div(element.bytes).unwrap_or(usize::MAX);

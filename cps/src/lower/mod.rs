@@ -7,9 +7,11 @@ mod convention;
 mod data;
 mod fork;
 mod heap;
+mod hot;
 mod layout;
 mod natives;
 mod plan;
+mod stack;
 mod statics;
 mod stmts;
 
@@ -23,6 +25,7 @@ use layout::Layouts;
 use natives::{Native, Natives};
 use plan::{Entry, Plan};
 use rayon::prelude::*;
+use stack::{WAYS, Way};
 use statics::{Section, Statics, describe, extend, word, write};
 use std::mem::offset_of;
 use weft_abi::{Descriptor, WORD, entry};
@@ -33,23 +36,33 @@ use weft_flat::{self as flat, Data, ExternId, Operand, Order, Registers, Symbol,
 pub struct Target {
     pub registers: Registers,
     pub convention: weft_abi::Convention,
+    /// Whether hot recursive code runs on the machine stack.
+    pub stacks_hot_code: bool,
 }
 
 pub fn lower(program: &Program, target: &Target) -> flat::Module {
-    let shared = Shared::of(program, target.registers);
+    let shared = Shared::of(program, target.registers, target.stacks_hot_code);
     let plans: Vec<Plan> = shared.reach.funcs.par_iter().map(|&id| Plan::of(&shared, id)).collect();
     let links = Links::of(&shared, &plans);
-    let mut funcs: Vec<flat::Func> =
-        Common::ALL.iter().map(|common| common.lower(&shared)).collect();
-    funcs.par_extend(plans.par_iter().flat_map_iter(|plan| {
-        plan.entries.iter().map(|&entry| body::lower(&shared, &links, plan, entry))
-    }));
+    let lower_plan = |plan: &Plan| {
+        plan.entries
+            .iter()
+            .map(|&entry| body::lower(&shared, &links, plan, entry))
+            .collect::<Vec<_>>()
+    };
+    let (bodies, stacked_descriptors): (Vec<_>, Vec<_>) =
+        plans.par_iter().flat_map_iter(lower_plan).unzip();
+    let funcs: Vec<flat::Func> =
+        Common::ALL.iter().map(|common| common.lower(&shared)).chain(bodies).collect();
     let (descriptors, header) =
         (descriptors(&shared, &links, &plans), program_header(&shared, &links, target));
     let Statics { constants, pointer_globals, scalar_globals, .. } = shared.statics;
     flat::Module {
         funcs: funcs.into(),
-        data: vec![constants, descriptors, pointer_globals, scalar_globals, header].into(),
+        data: [constants, descriptors, pointer_globals, scalar_globals, header]
+            .into_iter()
+            .chain(stacked_descriptors.into_iter().flatten())
+            .collect(),
         externs: shared.externs.into_iter().collect(),
         files: program.files.clone(),
     }
@@ -62,6 +75,9 @@ struct Shared<'a> {
     reach: Reach,
     layouts: Layouts,
     natives: Natives,
+    stacked: hot::Stacked,
+    /// How many integer and float registers carry results.
+    results: (usize, usize),
     statics: Statics,
     externs: IndexSet<String>,
     /// The index of each function's cycle of direct calls.
@@ -69,10 +85,19 @@ struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    fn of(program: &'a Program, registers: Registers) -> Shared<'a> {
+    fn of(program: &'a Program, registers: Registers, stacks: bool) -> Shared<'a> {
         let (reach, layouts) = (Reach::of(program), Layouts::of(program));
         let components = reach.call_components();
         let natives = natives::choose(program, &reach, &layouts, &components);
+        let stacked =
+            if stacks { hot::choose(program, &reach, &natives) } else { hot::Stacked::default() };
+        let results = match stacks {
+            true => (
+                (registers.int_results - 1).min(registers.ints - 2),
+                registers.float_results.min(registers.floats),
+            ),
+            false => (registers.ints - 2, registers.floats),
+        };
         let statics = Statics::of(program, &reach, &layouts);
         let mut component = SecondaryMap::new();
         for (index, members) in components.iter().enumerate() {
@@ -84,11 +109,30 @@ impl<'a> Shared<'a> {
                 .map(|name| format!("{name}{}", entry::PRESERVING_SUFFIX)),
         );
         externs.extend(program.imports.values().filter_map(|import| import.symbol.clone()));
-        Shared { program, registers, reach, layouts, natives, statics, externs, component }
+        Shared {
+            program,
+            registers,
+            reach,
+            layouts,
+            natives,
+            stacked,
+            results,
+            statics,
+            externs,
+            component,
+        }
     }
 
     fn extern_id(&self, name: &str) -> ExternId {
         ExternId::new(self.externs.get_index_of(name).expect("every C symbol is listed"))
+    }
+
+    fn machine_types(&self, types: &[Type]) -> Vec<Ty> {
+        types.iter().map(|&ty| self.layouts.rep(ty).ty).collect()
+    }
+
+    fn is_stacked_closure(&self, func: FuncId, captures: usize) -> bool {
+        self.stacked.closures.contains(self.program.closure_type(func, captures))
     }
 
     fn native(&self, call: &Call) -> Option<Native> {
@@ -109,81 +153,121 @@ impl<'a> Shared<'a> {
 
 /// Where each planned function's code and descriptors go.
 struct Links<'a> {
-    /// A function's plan, its first Flat function, and the offset of its first descriptor.
-    places: SecondaryMap<FuncId, Option<(&'a Plan<'a>, usize, usize)>>,
+    places: SecondaryMap<FuncId, Option<Place<'a>>>,
     descriptor_bytes: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    plan: &'a Plan<'a>,
+    first_func: usize,
+    /// The offset of its first descriptor.
+    descriptors: usize,
+    /// The data that it adds if it is stacked.
+    data: usize,
 }
 
 impl<'a> Links<'a> {
     fn of(shared: &Shared, plans: &'a [Plan<'a>]) -> Links<'a> {
         let mut places = SecondaryMap::new();
-        let (mut funcs, mut descriptor_bytes) =
+        let (mut first_func, mut descriptors) =
             (Common::ALL.len(), shared.statics.closure_descriptor_bytes);
+        let mut data = Section::Header as usize + 1;
         for plan in plans {
-            places[plan.id] = Some((plan, funcs, descriptor_bytes));
-            funcs += plan.entries.len();
-            descriptor_bytes += plan.descriptor_bytes;
+            places[plan.id] = Some(Place { plan, first_func, descriptors, data });
+            first_func += plan.entries.len();
+            descriptors += plan.descriptor_bytes;
+            data += usize::from(plan.is_stacked);
         }
-        Links { places, descriptor_bytes }
+        Links { places, descriptor_bytes: descriptors }
+    }
+
+    fn place(&self, func: FuncId) -> Place<'a> {
+        self.places[func].expect("the function is reachable")
     }
 
     fn func(&self, func: FuncId, entry: Entry) -> flat::FuncId {
-        let (plan, first, _) = self.places[func].expect("the function is reachable");
-        flat::FuncId::new(first + plan.entries.get_index_of(&entry).expect("the entry is planned"))
+        let place = self.place(func);
+        flat::FuncId::new(
+            place.first_func
+                + place.plan.entries.get_index_of(&entry).expect("the entry is planned"),
+        )
     }
 
     fn code(&self, func: FuncId, entry: Entry) -> Operand {
         Operand::Symbol(Symbol::Func(self.func(func, entry)), 0)
     }
 
-    fn descriptor_offset(&self, func: FuncId, offset: usize) -> usize {
-        self.places[func].expect("the function is reachable").2 + offset
+    fn data(&self, func: FuncId) -> flat::DataId {
+        flat::DataId::new(self.place(func).data)
     }
 
     fn descriptor(&self, func: FuncId, offset: usize) -> Operand {
-        Section::Descriptors.at(self.descriptor_offset(func, offset))
+        Section::Descriptors.at(self.place(func).descriptors + offset)
+    }
+
+    /// What the descriptors of a planned frame need if its function is stacked.
+    fn resume_fields(&self, plan: &Plan, frame: usize) -> Vec<(usize, Operand)> {
+        let fields =
+            || stack::resume_fields(self.code(plan.id, plan.entries[0]), WAYS * frame as u64);
+        plan.is_stacked.then(fields).into_iter().flatten().collect()
     }
 }
 
 /// Code that all frames share. These are the module's first functions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Common {
     PassReturn,
     PassRaise,
     LeftRaised,
     RightRaised,
     Arrive,
+    CallStacked,
+    Resume(Way),
 }
 
 impl Common {
-    const ALL: [Common; 5] = [
-        Common::PassReturn,
-        Common::PassRaise,
-        Common::LeftRaised,
-        Common::RightRaised,
-        Common::Arrive,
-    ];
+    const ALL: [Common; 9] = {
+        use Common::*;
+        [
+            PassReturn,
+            PassRaise,
+            LeftRaised,
+            RightRaised,
+            Arrive,
+            CallStacked,
+            Resume(Way::Return),
+            Resume(Way::Raise),
+            Resume(Way::Join),
+        ]
+    };
 
     fn code(self) -> Operand {
-        Operand::Symbol(Symbol::Func(flat::FuncId::new(self as usize)), 0)
+        let index = Common::ALL.iter().position(|&common| common == self).expect("all are listed");
+        Operand::Symbol(Symbol::Func(flat::FuncId::new(index)), 0)
     }
 
     fn lower(self, shared: &Shared) -> flat::Func {
         let mut b =
             Builder::new(shared, format!("{self:?}"), Pos::default(), flat::Effort::Straight);
-        let mut pass_on = |way, ints, floats| {
-            let values = b.enter([vec![Ty::I64; ints], vec![Ty::F64; floats]].concat());
-            b.pop_frame();
-            b.leave(way, values);
-        };
         match self {
-            Common::PassReturn => {
-                pass_on(ON_RETURN, shared.registers.ints - 2, shared.registers.floats)
+            Common::PassReturn | Common::PassRaise => {
+                let (way, types) = if self == Common::PassRaise {
+                    (ON_RAISE, vec![Ty::I64])
+                } else {
+                    (ON_RETURN, b.result_register_types())
+                };
+                let values = b.enter_returned(types);
+                b.pop_frame();
+                b.leave(way, values);
             }
-            Common::PassRaise => pass_on(ON_RAISE, 1, 0),
+            Common::LeftRaised | Common::RightRaised | Common::Arrive if !shared.reach.forks => {}
             Common::LeftRaised => b.left_raised(),
             Common::RightRaised => b.right_raised(),
             Common::Arrive => b.arrive(),
+            Common::CallStacked | Common::Resume(_) if shared.stacked.is_empty() => {}
+            Common::CallStacked => b.enter_call_stacked(),
+            Common::Resume(way) => b.enter_resume(way),
         }
         b.func
     }
@@ -199,18 +283,20 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
             describe(&mut data, shape.descriptor, &shape.record, &[(ON_RETURN, code)]);
         }
         for (index, frame) in plan.frames.iter().enumerate() {
-            let at = links.descriptor_offset(plan.id, frame.descriptor);
-            let code = |entry, common: Common| {
-                if plan.entries.contains(&entry) {
-                    links.code(plan.id, entry)
-                } else {
-                    common.code()
-                }
+            let at = links.place(plan.id).descriptors + frame.descriptor;
+            let code = |target: Cont, entry, way, pass_on: Common| match target.is_local() {
+                true if plan.is_stacked => Common::Resume(way).code(),
+                true => links.code(plan.id, entry),
+                false => pass_on.code(),
             };
-            let mut addresses = vec![
-                (ON_RETURN, code(Entry::Return(index), Common::PassReturn)),
-                (ON_RAISE, code(Entry::Raise(index), Common::PassRaise)),
-            ];
+            let ((ret, exn), mut addresses) =
+                (plan.targets(frame.site), links.resume_fields(plan, index));
+            addresses.push((
+                ON_RETURN,
+                code(ret, Entry::Return(index), Way::Return, Common::PassReturn),
+            ));
+            addresses
+                .push((ON_RAISE, code(exn, Entry::Raise(index), Way::Raise, Common::PassRaise)));
             if matches!(plan.func.conts[frame.site].exit, Exit::Fork(_)) {
                 let offered = fork::describe_offered(&mut data, at, links, plan, index);
                 addresses.push((offset_of!(Descriptor, offered), Section::Descriptors.at(offered)));

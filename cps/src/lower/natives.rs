@@ -6,7 +6,7 @@
 use super::layout::{ConRep, Layouts};
 use crate::analysis::{Cfg, Reach};
 use crate::ir::*;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 /// Bounds the machine stack that a chain of native calls can take.
 const MAX_DEPTH: u8 = 32;
@@ -26,9 +26,20 @@ pub fn choose(
     components: &[Vec<FuncId>],
 ) -> Natives {
     let mut natives = Natives::new();
+    // The left branch of a fork runs above the fork's frame.
+    let exits = reach
+        .funcs
+        .iter()
+        .filter(|_| reach.forks)
+        .flat_map(|&id| program.funcs[id].conts.values())
+        .map(|cont| &cont.exit);
+    let mut excluded = EntitySet::new();
+    excluded.extend(
+        exits.filter_map(|exit| if let Exit::Fork(fork) = exit { fork.left.known() } else { None }),
+    );
+    excluded.extend([program.main, program.on_exhausted]);
     for &id in components.iter().flatten() {
-        let is_root = id == program.main || id == program.on_exhausted;
-        if !is_root
+        if !excluded.contains(id)
             && reach.calls[id] > 0
             && reach.callees[id].iter().all(|&callee| natives[callee].is_some())
         {

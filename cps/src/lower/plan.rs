@@ -53,6 +53,8 @@ pub struct Plan<'a> {
     /// The frame that each continuation's exit pushes.
     pub frame_at: SecondaryMap<Cont, Option<usize>>,
     pub descriptor_bytes: usize,
+    /// Whether its body is one stacked function, the first of `entries`.
+    pub is_stacked: bool,
 }
 
 /// The Flat functions that hold a continuation.
@@ -78,6 +80,7 @@ impl<'a> Plan<'a> {
             frames: Vec::new(),
             frame_at: SecondaryMap::new(),
             descriptor_bytes: 0,
+            is_stacked: shared.stacked.funcs.contains(id),
         };
         let closures = shared.reach.closures[id].iter().copied();
         if shared.natives[id].is_some() {
@@ -85,18 +88,23 @@ impl<'a> Plan<'a> {
             plan.entries.extend(closures.map(Entry::Closure));
             return plan;
         }
+        let is_alike = |captures| shared.is_stacked_closure(id, captures) == plan.is_stacked;
+        // A closure without captures can enter the function itself.
+        let needs_stub = |&captures: &usize| captures > 0 || !is_alike(captures);
         if shared.reach.calls[id] > 0
             || closures.len() > 1
-            || closures.clone().any(|captures| captures == 0)
+            || closures.clone().any(|captures| captures == 0 || !is_alike(captures))
         {
             plan.entries.insert(Entry::Head(Cont::ENTRY));
         }
-        plan.entries.extend(closures.filter(|&captures| captures > 0).map(Entry::Closure));
+        plan.entries.extend(closures.filter(needs_stub).map(Entry::Closure));
         for stmt in plan.cfg.order.iter().flat_map(|&cont| &func.conts[cont].stmts) {
             stmt.var.into_iter().for_each(|var| plan.definitions[var] = Some(stmt));
         }
         plan.add_frames(shared);
-        plan.add_heads();
+        if !plan.is_stacked {
+            plan.add_heads();
+        }
         plan
     }
 
@@ -148,14 +156,17 @@ impl<'a> Plan<'a> {
         let (index, exit) = (self.frames.len(), &self.func.conts[site].exit);
         let mut live = self.liveness.live_in_any(exit.successors());
         let (ret, exn) = self.targets(site);
-        self.entries.extend(ret.is_local().then_some(Entry::Return(index)));
-        self.entries.extend(exn.is_local().then_some(Entry::Raise(index)));
+        self.entries.extend((ret.is_local() && !self.is_stacked).then_some(Entry::Return(index)));
+        self.entries.extend((exn.is_local() && !self.is_stacked).then_some(Entry::Raise(index)));
         let descriptor = self.descriptor_bytes;
         let links = if let Exit::Fork(fork) = exit {
             live.extend(fork.right.args.iter().filter_map(|arg| arg.var()));
             live.sort_unstable();
             live.dedup();
-            self.entries.extend(fork::Stub::ALL.map(|stub| Entry::Fork(index, stub)));
+            let stubs = fork::Stub::ALL
+                .into_iter()
+                .filter(|&stub| stub != fork::Stub::Joined || !self.is_stacked);
+            self.entries.extend(stubs.map(|stub| Entry::Fork(index, stub)));
             self.descriptor_bytes += fork::DESCRIPTOR_BYTES;
             2
         } else {

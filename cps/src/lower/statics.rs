@@ -17,6 +17,7 @@ pub enum Section {
     Descriptors,
     PointerGlobals,
     ScalarGlobals,
+    Header,
 }
 
 impl Section {

@@ -1,7 +1,7 @@
 //! Lowers statements and primitives.
 
 use super::body::Body;
-use super::builder::at;
+use super::builder::{Builder, at};
 use super::layout::Rep;
 use super::statics::{Section, word};
 use crate::ir::*;
@@ -58,7 +58,9 @@ impl Body<'_> {
             }
             Prim::Overflows(op) => {
                 let wrapped = self.b.local(self.b.type_of(args[0]));
-                self.wrapped.insert((self.point.0, op, stmt.args[0], stmt.args[1]), wrapped);
+                if self.point.1 + 1 == self.plan.func.conts[self.point.0].stmts.len() {
+                    self.wrapped.insert((self.point.0, op, stmt.args[0], stmt.args[1]), wrapped);
+                }
                 return self.b.push(Inst::Overflowing {
                     to: wrapped,
                     overflow: to,
@@ -105,7 +107,7 @@ impl Body<'_> {
             }
             Prim::SeqNew => {
                 let (element, live) =
-                    (&self.shared.layouts.records[self.plan.func.vars[var]], self.live_pointers());
+                    (&self.shared.layouts.records[self.plan.func.vars[var]], self.live());
                 return self.b.allocate_sequence(to, element, args[0], &live);
             }
             Prim::SeqLength => self.b.load_word(args[0], SEQUENCE_LENGTH),
@@ -177,7 +179,10 @@ impl Body<'_> {
     /// The result that the overflow test just before this continuation has already computed.
     fn wrapped_result(&self, op: BinaryOp, stmt: &Stmt) -> Option<Local> {
         let &[test] = &self.plan.cfg.preds[self.point.0][..] else { return None };
-        self.wrapped.get(&(test, op, stmt.args[0], stmt.args[1])).copied()
+        self.wrapped
+            .get(&(test, op, stmt.args[0], stmt.args[1]))
+            .copied()
+            .filter(|_| self.b.unwindings == self.unwindings)
     }
 
     /// A field of the cell or the element that the statement's first arguments name.
@@ -211,24 +216,39 @@ impl Body<'_> {
 
     fn call_import(&mut self, id: ImportId, stmt: &Stmt, args: &[Operand]) -> Operands {
         let import = &self.shared.program.imports[id];
-        let is_signed = |index| import.signed.get(index) == Some(&true);
-        let mut passed: Operands = (0..args.len())
-            .map(|index| self.c_argument(stmt.args[index], args[index], is_signed(index)))
-            .collect();
-        let callee = flat::Callee::C(self.symbol(id).unwrap_or_else(|| passed.remove(0)));
+        let kinds: Vec<&TypeKind> =
+            stmt.args.iter().map(|&arg| &self.shared.program.types[self.type_of(arg)]).collect();
         let gives_bool = stmt.var.is_some_and(|var| self.plan.func.vars[var] == Type::BOOL);
-        let result = stmt.var.map(|var| if gives_bool { Ty::I32 } else { self.rep(var).ty });
-        let results = if matches!(import.mode, ImportMode::Pure | ImportMode::Plain) {
-            self.b.call(callee, passed, result.as_slice())
-        } else {
-            let live = self.live_pointers();
-            self.b.collecting(&live, |b| {
-                let blocks = import.mode == ImportMode::Blocking;
-                blocks.then(|| b.call_runtime(entry::ENTER_BLOCKING, &[], &[]));
-                let results = b.call(callee, passed, result.as_slice());
-                blocks.then(|| b.call_runtime(entry::LEAVE_BLOCKING, &[], &[]));
-                results
-            })
+        let (symbol, result) = (
+            self.symbol(id),
+            stmt.var.map(|var| if gives_bool { Ty::I32 } else { self.rep(var).ty }),
+        );
+        let call = |b: &mut Builder| {
+            let pass = |index| {
+                c_argument(b, kinds[index], args[index], import.signed.get(index) == Some(&true))
+            };
+            let mut passed: Operands = (0..args.len()).map(pass).collect();
+            b.call(
+                flat::Callee::C(symbol.unwrap_or_else(|| passed.remove(0))),
+                passed,
+                result.as_slice(),
+            )
+        };
+        let results = match import.mode {
+            ImportMode::Pure | ImportMode::Plain => call(&mut self.b),
+            ImportMode::Collects => {
+                let live = self.live();
+                self.b.collecting(&live, call)
+            }
+            ImportMode::Blocking => {
+                let live = self.live();
+                self.b.collecting(&live, |b| {
+                    b.call_runtime(entry::ENTER_BLOCKING, &[], &[]);
+                    let results = call(b);
+                    b.call_runtime(entry::LEAVE_BLOCKING, &[], &[]);
+                    results
+                })
+            }
         };
         match gives_bool {
             true => Operands::from_elem(
@@ -238,21 +258,19 @@ impl Body<'_> {
             false => results,
         }
     }
-
-    fn c_argument(&mut self, value: Value, operand: Operand, signed: bool) -> Operand {
-        match (&self.shared.program.types[self.type_of(value)], self.b.type_of(operand)) {
-            (TypeKind::Seq { .. }, _) => self.b.offset(operand, SEQUENCE_DATA as i32),
-            (TypeKind::Ref(_), _) => self.b.offset(operand, WORD as i32),
-            (_, Ty::I8 | Ty::I16) => self.b.unary(
-                if signed { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend },
-                Ty::I32,
-                operand,
-            ),
-            _ => operand,
-        }
-    }
 }
 
 fn element(seq: Operand, index: Operand, bytes: usize, offset: i32) -> Address {
     Address { base: seq, index: Some((index, bytes as u32)), offset: SEQUENCE_DATA as i32 + offset }
+}
+
+fn c_argument(b: &mut Builder, kind: &TypeKind, value: Operand, signed: bool) -> Operand {
+    match (kind, b.type_of(value)) {
+        (TypeKind::Seq { .. }, _) => b.offset(value, SEQUENCE_DATA as i32),
+        (TypeKind::Ref(_), _) => b.offset(value, WORD as i32),
+        (_, Ty::I8 | Ty::I16) => {
+            b.unary(if signed { UnaryOp::SignExtend } else { UnaryOp::ZeroExtend }, Ty::I32, value)
+        }
+        _ => value,
+    }
 }

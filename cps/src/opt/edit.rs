@@ -54,10 +54,6 @@ impl Definitions {
         Definitions(places)
     }
 
-    pub fn cont(&self, var: Var) -> Cont {
-        self.0[var].0
-    }
-
     /// `None` for a constant or a parameter.
     pub fn stmt<'a>(&self, func: &'a Func, value: Value) -> Option<&'a Stmt> {
         let (cont, index) = self.0[value.var()?];

@@ -57,7 +57,13 @@ const PIPELINE: &[Pass] = &[
 
 /// Each pass once, in the order in which they first run.
 pub fn pass_names() -> Vec<&'static str> {
-    PIPELINE.iter().map(|pass| pass.name).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    PIPELINE
+        .iter()
+        .map(|pass| pass.name)
+        .chain(["stack"])
+        .collect::<indexmap::IndexSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// Calls `after` with the name of each pass that has just run.

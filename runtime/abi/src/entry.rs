@@ -40,4 +40,9 @@ pub const JOIN: &str = "weft_join";
 pub const ENTER_BLOCKING: &str = "weft_enter_blocking";
 pub const LEAVE_BLOCKING: &str = "weft_leave_blocking";
 
-pub const ALL: [&str; 8] = [COLLECT, REMEMBER, ALLOCATE, COPY, RECLAIM, JOIN, ENTER_BLOCKING, LEAVE_BLOCKING];
+/// `fn(worker, outermost) -> frame`; may collect, with no other roots. The machine stack has been unwound into the
+/// frames from `outermost` to the end of the worker's `unwound`. Moves them to the nursery, links them above
+/// `base_frame`, does what [`COLLECT`] does, and gives the innermost.
+pub const UNWOUND: &str = "weft_unwound";
+
+pub const ALL: [&str; 9] = [UNWOUND, COLLECT, REMEMBER, ALLOCATE, COPY, RECLAIM, JOIN, ENTER_BLOCKING, LEAVE_BLOCKING];

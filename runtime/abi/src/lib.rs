@@ -42,6 +42,12 @@ pub const ALLOCATION_SLACK: usize = 4096;
 /// results can pass outside registers.
 pub const WORKER_SLOTS: usize = 1 << 15;
 
+/// How many bytes of the machine stack hot recursive code may take before it writes its frames to the heap.
+pub const MACHINE_STACK: usize = 232 << 10;
+
+/// The most that those frames can take. The nursery may overshoot its limit by as much.
+pub const UNWOUND_BYTES: usize = 4 << 20;
+
 /// The part of a worker that compiled code reads and writes.
 #[repr(C)]
 pub struct Worker {
@@ -59,9 +65,22 @@ pub struct Worker {
     pub remembered_end: *mut usize,
     /// During a call that may collect, `roots[..root_count]` are all the live pointer slots.
     pub root_count: usize,
+    /// A function on the machine stack unwinds when it is entered below this address. Any thread may
+    /// raise it to the maximum to interrupt the worker.
+    pub stack_limit: core::sync::atomic::AtomicUsize,
+    /// The frame that the bottom of the machine stack returns to.
+    pub base_frame: usize,
+    /// Only compiled code uses the fields from here to `surplus`, to enter and resume such functions.
+    pub stack_floor: usize,
+    pub callee: usize,
+    pub resuming: usize,
+    pub resume_point: usize,
+    pub resumed: [usize; 32],
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
+ /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
+ pub unwound: [usize; UNWOUND_BYTES / WORD],
 }
 
 /// What the first word of a frame points to.
@@ -81,6 +100,9 @@ pub struct Descriptor {
     pub offered: *const Descriptor,
     /// In an offered descriptor, the code that a thief enters with the frame; else 0.
     pub on_steal: usize,
+ /// For the frame of a function that runs on the machine stack, that function and where it goes on.
+ pub stacked: usize,
+ pub resume_point: usize,
 }
 
 /// Which registers carry the worker, the allocation pointer and the frame.

@@ -20,7 +20,7 @@ const SHRINK_BELOW: usize = 400;
 const SMALL_PAGED: usize = MIB;
 
 /// How far past the limit compiled code may write the frames of calls that it ran on the C stack.
-pub const OVERSHOOT: usize = MIB;
+pub const OVERSHOOT: usize = weft_abi::UNWOUND_BYTES;
 
 /// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
 pub fn stride(config: &Config) -> usize {
