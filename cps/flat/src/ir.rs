@@ -296,7 +296,7 @@ pub enum Exit {
         default: Option<Block>,
     },
     /// A tail call from a jump or stacked function to one of the same convention, by symbol or address. The
-    /// target may have fewer parameters of either class than there are arguments.
+    /// target may have fewer parameters of either class than there are arguments, or more, which it only passes on.
     Jump {
         to: Operand,
         args: Operands,

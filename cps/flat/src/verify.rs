@@ -103,9 +103,6 @@ impl Checker<'_> {
         self.fit_registers(self.types(args))?;
         let Operand::Symbol(Symbol::Func(id), _) = to else { return Ok(None) };
         let target = &self.module.funcs[id];
-        let (ints, floats) = classes(self.types(args))?;
-        let wanted = classes(target.params.iter().map(|&param| target.locals[param]))?;
-        require(wanted.0 <= ints && wanted.1 <= floats, "too few arguments")?;
         Ok(Some(target))
     }
 

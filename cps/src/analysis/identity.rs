@@ -9,8 +9,8 @@ pub fn identity_types(program: &Program, funcs: &[FuncId]) -> EntitySet<Type> {
     for func in funcs.iter().map(|&id| &program.funcs[id]) {
         for stmt in func.conts.values().flat_map(|cont| &cont.stmts) {
             use Prim::*;
-            if let Op::Prim(Identical | RefCompareSwap | SeqCompareSwap | Cast | Import(_)) =
-                stmt.op
+            if let Op::Fill(..)
+            | Op::Prim(Identical | RefCompareSwap | SeqCompareSwap | Cast | Import(_)) = stmt.op
             {
                 let values = stmt.args.iter().copied().chain(stmt.var.map(Value::from));
                 let types: TypeList =

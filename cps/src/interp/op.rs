@@ -53,7 +53,10 @@ impl<'a, H: Host> Interpreter<'a, H> {
             Op::Select(index) => args[0].slot(index as usize)?,
             Op::Construct(con) => Val::construct(con, args),
             Op::Field(con, index) if args[0].con()? == con => args[0].slot(index as usize)?,
-            Op::Field(..) => return fault("the value has another constructor"),
+            Op::Fill(con, index) if args[0].con()? == con => {
+                args[0].fill(index as usize, args[1].clone())?
+            }
+            Op::Field(..) | Op::Fill(..) => return fault("the value has another constructor"),
             Op::Closure(func) => Val::new(Kind::Closure(func), args),
             Op::GetGlobal(global) => match &self.globals[global] {
                 Some(value) => value.clone(),
@@ -138,6 +141,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
             }
             Prim::Address(_) => return fault("the interpreter has no addresses for C symbols"),
             Prim::Import(import) => self.import(import, result, &args)?,
+            Prim::Unpolled => Val::Undefined,
             Prim::Touch | Prim::Cast => args[0].clone(),
         })
     }

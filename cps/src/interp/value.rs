@@ -114,6 +114,15 @@ impl Val {
         Val::new(Kind::Seq { length: elements.len(), mutable: false }, elements)
     }
 
+    /// Writes a field that must still be undefined, and gives what it held.
+    pub(super) fn fill(&self, index: usize, value: Val) -> Result<Val, Stop> {
+        let Val::Object(object) = self else { return self.not("an object") };
+        match std::mem::replace(&mut object.slots.borrow_mut()[index], value) {
+            Val::Undefined => Ok(Val::Undefined),
+            _ => fault("a field is filled in twice"),
+        }
+    }
+
     fn not<T>(&self, wanted: &str) -> Result<T, Stop> {
         match self {
             Val::Undefined => fault("an undefined value is used"),

@@ -121,6 +121,9 @@ pub enum Op {
     Construct(Con),
     /// `(value)`: a field of a value that is known to have this constructor.
     Field(Con, u32),
+    /// `(object, value)`: writes a field that `Construct` left undefined, before anything reads it. The
+    /// constructor has other fields too.
+    Fill(Con, u32),
     /// `(captures...)`: the function applied to its leading parameters.
     Closure(FuncId),
     GetGlobal(Global),

@@ -69,6 +69,8 @@ pub enum Prim {
     Import(ImportId),
     /// `(value)`: keeps the value alive up to here.
     Touch,
+    /// In a loop's header, says that the loop ends soon and so need not poll.
+    Unpolled,
     /// `(value)`: the same value, at its own type, or from a boxed type to `Opaque` or back.
     Cast,
 }
@@ -91,7 +93,7 @@ impl Stmt {
         match self.op {
             Op::Select(_) | Op::Field(..) | Op::GetGlobal(_) => Effect::None,
             Op::Tuple | Op::Construct(_) | Op::Closure(_) => Effect::Builds,
-            Op::SetGlobal(_) => Effect::Writes,
+            Op::SetGlobal(_) | Op::Fill(..) => Effect::Writes,
             Op::Prim(prim) => match prim {
                 Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Choose | Identical
                 | ConIndex => Effect::None,
@@ -107,7 +109,7 @@ impl Stmt {
                 }
                 RefSet(_) | RefCompareSwap | RefFetchAdd | SeqSet(_) | SeqCompareSwap
                 | SeqFetchAdd => Effect::Writes,
-                SeqCopy | BytesSet | Poke | Import(_) | Touch => Effect::Writes,
+                SeqCopy | BytesSet | Poke | Import(_) | Touch | Unpolled => Effect::Writes,
             },
         }
     }

@@ -189,7 +189,9 @@ impl Body<'_> {
         (self.point, self.unwindings) = ((cont, 0), self.b.unwindings);
         if self.plan.cfg.is_loop_header(cont) {
             self.b.room = 0;
-            self.poll();
+            if !self.plan.unpolled.contains(cont) {
+                self.poll();
+            }
         }
         for stmt in &data.stmts {
             self.lower_stmt(stmt);

@@ -57,6 +57,19 @@ impl Body<'_> {
         }
     }
 
+    pub fn fill(&mut self, con: Con, index: u32, object: Operand, value: Operand) {
+        let ConRep::Boxed { pointer_tag, record, .. } = &self.shared.layouts.cons[con] else {
+            panic!("{con} has no object")
+        };
+        let (rep, offset) = record.fields[index as usize];
+        self.b.store_mutable(
+            at(object, WORD as i32 + offset - pointer_tag),
+            value,
+            rep.pointer,
+            Alias::Immutable,
+        );
+    }
+
     /// How to tell the constructors of `ty` apart, unless its values are plain numbers.
     fn boxed_rep(&self, ty: Type) -> Option<DataRep> {
         let TypeKind::Data(data) = self.shared.program.types[ty] else { return None };

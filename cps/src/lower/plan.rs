@@ -5,7 +5,7 @@
 
 use super::layout::{Record, Rep};
 use super::{Shared, fork};
-use crate::analysis::{Cfg, Liveness, cold_conts};
+use crate::analysis::{Cfg, Liveness, Loops, cold_conts};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -47,6 +47,8 @@ pub struct Plan<'a> {
     pub cfg: Cfg,
     pub liveness: Liveness,
     pub cold: EntitySet<Cont>,
+    /// The continuations of the loops that need not poll.
+    pub unpolled: EntitySet<Cont>,
     pub definitions: SecondaryMap<Var, Option<&'a Stmt>>,
     pub entries: indexmap::IndexSet<Entry, rustc_hash::FxBuildHasher>,
     pub frames: Vec<Frame>,
@@ -74,6 +76,11 @@ impl<'a> Plan<'a> {
             func,
             liveness: Liveness::of(func, &cfg),
             cold: cold_conts(func, &cfg),
+            unpolled: if shared.reach.forks {
+                unpolled_conts(func, &cfg)
+            } else {
+                EntitySet::new()
+            },
             cfg,
             definitions: SecondaryMap::new(),
             entries: Default::default(),
@@ -280,4 +287,18 @@ impl<'a> Plan<'a> {
         }
         sizes
     }
+}
+
+fn unpolled_conts(func: &Func, cfg: &Cfg) -> EntitySet<Cont> {
+    let (loops, mut unpolled) = (Loops::of(cfg), EntitySet::new());
+    let is_marked = |header: Cont| {
+        func.conts[header].stmts.iter().any(|stmt| stmt.op == Op::Prim(Prim::Unpolled))
+    };
+    unpolled.extend(loops.headers.iter().copied().filter(|&header| is_marked(header)));
+    for &cont in &cfg.order {
+        if loops.innermost(cont).is_some_and(|header| unpolled.contains(header)) {
+            unpolled.insert(cont);
+        }
+    }
+    unpolled
 }

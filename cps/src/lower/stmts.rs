@@ -39,7 +39,7 @@ impl Body<'_> {
             Op::GetGlobal(global) => {
                 self.b.load(ty, at(statics.globals[global], 0), Alias::Immutable)
             }
-            Op::SetGlobal(_) => panic!("setting a global gives no value"),
+            Op::SetGlobal(_) | Op::Fill(..) => panic!("{:?} gives no value", stmt.op),
             Op::Prim(prim) => return self.lower_prim(prim, stmt, var, to, &args),
         };
         self.b.assign(to, value);
@@ -87,7 +87,12 @@ impl Body<'_> {
             }
             Prim::RefGet(field) | Prim::SeqGet(field) => {
                 let slot = self.slot(stmt, args, field);
-                self.b.load_ordered(ty, slot.address, slot.alias, self.load_order(stmt.args[0]))
+                self.b.load_ordered(
+                    ty,
+                    slot.address,
+                    slot.alias,
+                    self.load_order(stmt.args[0], slot.rep.pointer),
+                )
             }
             Prim::RefCompareSwap | Prim::SeqCompareSwap => {
                 let (slot, &[.., expected, new]) = (self.slot(stmt, args, 0), args) else {
@@ -126,7 +131,8 @@ impl Body<'_> {
             | Prim::SeqCopy
             | Prim::BytesSet
             | Prim::Poke
-            | Prim::Touch => {
+            | Prim::Touch
+            | Prim::Unpolled => {
                 panic!("{prim:?} gives no value here")
             }
         };
@@ -172,6 +178,8 @@ impl Body<'_> {
             Op::Prim(Prim::Import(import)) => drop(self.call_import(import, stmt, args)),
             // Being live until here is all that it asks.
             Op::Prim(Prim::Touch) => {}
+            Op::Prim(Prim::Unpolled) => {}
+            Op::Fill(con, index) => self.fill(con, index, args[0], args[1]),
             op => panic!("{op:?} gives a value"),
         }
     }
@@ -202,9 +210,11 @@ impl Body<'_> {
         }
     }
 
-    fn load_order(&self, object: Value) -> Order {
+    fn load_order(&self, object: Value, pointer: bool) -> Order {
         match self.shared.program.types[self.type_of(object)] {
             TypeKind::Seq { mutable: false, .. } => Order::Plain,
+            // Such a loop ends without waiting for anyone, and the poll after it makes the next strip read again.
+            _ if self.plan.unpolled.contains(self.point.0) && !pointer => Order::Plain,
             _ => self.shared.mutable_load_order(),
         }
     }

@@ -21,6 +21,7 @@ pub struct Facts {
     capturing: Option<EntitySet<FuncId>>,
     /// Functions made after the analysis are assumed to capture if any does.
     analysed: usize,
+    pub forks: bool,
 }
 
 impl Facts {
@@ -30,6 +31,7 @@ impl Facts {
             globals: SecondaryMap::new(),
             capturing: reach.captures.then(|| capturing(program, reach)),
             analysed: program.funcs.len(),
+            forks: reach.forks,
         }
     }
 

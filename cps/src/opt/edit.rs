@@ -54,6 +54,10 @@ impl Definitions {
         Definitions(places)
     }
 
+    pub fn cont(&self, var: Var) -> Cont {
+        self.0[var].0
+    }
+
     /// `None` for a constant or a parameter.
     pub fn stmt<'a>(&self, func: &'a Func, value: Value) -> Option<&'a Stmt> {
         let (cont, index) = self.0[value.var()?];
@@ -80,6 +84,33 @@ pub fn use_counts(func: &Func) -> SecondaryMap<Var, u32> {
         .flat_map(ContData::used)
         .filter_map(Value::var)
         .for_each(|var| counts[var] += 1);
+    counts
+}
+
+/// How often each variable is used other than to read a field, test its constructor, call it or pass it on to itself.
+pub fn whole_uses(func: &Func) -> SecondaryMap<Var, u32> {
+    let mut counts = SecondaryMap::<Var, u32>::new();
+    let mut count = |value: &Value| value.var().into_iter().for_each(|var| counts[var] += 1);
+    for data in func.conts.values() {
+        data.stmts
+            .iter()
+            .filter(|stmt| !matches!(stmt.op, Op::Select(_) | Op::Field(..)))
+            .flat_map(|stmt| &stmt.args)
+            .for_each(&mut count);
+        match &data.exit {
+            Exit::Jump { to, args } => {
+                let params = &func.conts[*to].params;
+                args.iter()
+                    .enumerate()
+                    .filter(|(index, arg)| params.get(*index).copied() != arg.var())
+                    .for_each(|(_, arg)| count(arg));
+            }
+            exit => exit
+                .calls()
+                .flat_map(|call| &call.args[usize::from(call.callee == Callee::Closure)..])
+                .for_each(&mut count),
+        }
+    }
     counts
 }
 

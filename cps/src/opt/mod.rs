@@ -1,11 +1,18 @@
 //! The optimiser: a list of passes from CPS to CPS.
 
+mod arguments;
 mod context;
 mod edit;
+mod holes;
 mod inline;
+mod ranges;
+mod results;
 mod shrink;
+mod sink;
 mod spread;
 mod ssa;
+mod strips;
+mod unroll;
 mod useless;
 
 use crate::ir::Program;
@@ -38,6 +45,12 @@ const USELESS: Pass = Pass { name: "useless", level: 1, run: |program, _| useles
 const INLINE: Pass =
     Pass { name: "inline", level: 1, run: |program, level| inline::run(program, level > 1) };
 
+const SHRINK: Pass = Pass {
+    name: "shrink",
+    level: 0,
+    run: |program, _| each_func(program, |_, func, cx| shrink::run(func, cx)),
+};
+
 const PIPELINE: &[Pass] = &[
     TIDY,
     // A datatype that loses constructors here may then be spread.
@@ -45,13 +58,29 @@ const PIPELINE: &[Pass] = &[
     Pass { name: "spread", level: 0, run: |program, _| spread::run(program) },
     TIDY,
     INLINE,
+    Pass { name: "arguments", level: 1, run: |program, _| arguments::run(program) },
     USELESS,
+    Pass { name: "results", level: 2, run: |program, _| results::run(program) },
+    // Again, for the functions that have shrunk and the globals that are now known.
     INLINE,
     USELESS,
+    SHRINK,
+    Pass { name: "holes", level: 2, run: |program, _| each_func(program, holes::run) },
+    Pass { name: "unroll", level: 2, run: |program, _| each_func(program, unroll::run) },
     Pass {
-        name: "shrink",
-        level: 0,
-        run: |program, _| each_func(program, |_, func, cx| shrink::run(func, cx)),
+        name: "ranges",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| ranges::run(func, cx)),
+    },
+    Pass {
+        name: "sink",
+        level: 1,
+        run: |program, _| each_func(program, |_, func, cx| sink::run(func, cx)),
+    },
+    Pass {
+        name: "strips",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| strips::run(func, cx)),
     },
 ];
 

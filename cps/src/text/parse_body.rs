@@ -157,6 +157,7 @@ impl<'a> Body<'_, 'a> {
             "select" => Op::Select(cursor.index()?),
             "construct" => Op::Construct(cons.read(cursor)?),
             "field" => Op::Field(cons.read(cursor)?, cursor.index()?),
+            "fill" => Op::Fill(cons.read(cursor)?, cursor.index()?),
             "closure" => Op::Closure(funcs.read(cursor)?),
             "get_global" => Op::GetGlobal(globals.read(cursor)?),
             "set_global" => Op::SetGlobal(globals.read(cursor)?),

@@ -100,6 +100,7 @@ impl Body<'_, '_> {
             Op::Tuple => "tuple".to_owned(),
             Op::Select(index) => format!("select {index} "),
             Op::Construct(con) => format!("construct {}", printer.con(con)),
+            Op::Fill(con, index) => format!("fill {} {index} ", printer.con(con)),
             Op::Field(con, index) => format!("field {} {index} ", printer.con(con)),
             Op::Closure(func) => format!("closure {}", printer.func_name(func)),
             Op::GetGlobal(global) => format!("get_global {}", printer.global(global)),

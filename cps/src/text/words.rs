@@ -102,6 +102,7 @@ pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("peek", Prim::Peek),
     ("poke", Prim::Poke),
     ("touch", Prim::Touch),
+    ("unpolled", Prim::Unpolled),
     ("cast", Prim::Cast),
 ];
 

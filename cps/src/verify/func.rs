@@ -86,7 +86,7 @@ impl Checker<'_> {
     fn stmt(&mut self, stmt: &Stmt) -> Result<(), String> {
         let args = self.types(&stmt.args)?;
         let result = stmt.var.map(|var| self.define(var)).transpose()?;
-        if let Op::Construct(con) | Op::Field(con, _) = stmt.op {
+        if let Op::Construct(con) | Op::Field(con, _) | Op::Fill(con, _) = stmt.op {
             self.con(con)?;
         }
         self.rules.op(stmt.op, &args, result)
@@ -106,6 +106,9 @@ impl Checker<'_> {
                 let all_plain = data.exit.successors().all(plain);
                 require!(all_plain, "the targets of a switch are local and take no parameters");
                 self.cases(self.types(&[*on])?[0], cases)
+            }
+            Exit::Call { ret: Cont::RAISE, .. } | Exit::Call { exn: Cont::RETURN, .. } => {
+                Err("a call cannot return to `raise` or raise to `return`".to_owned())
             }
             Exit::Call { call, ret, exn } => {
                 if let Some(results) = self.rules.call(call.callee, &self.types(&call.args)?)? {

@@ -50,7 +50,7 @@ impl Rules<'_> {
             (Prim::Poke, &[_, ty], _) if self.is_scalar(ty) => is(&[I64, ty], None),
             (Prim::Address(import), ..) if imports[import].symbol.is_some() => is(&[], Some(I64)),
             (Prim::Import(import), ..) => self.import(&imports[import], args, result),
-            (Prim::Touch, [_], None) => Ok(()),
+            (Prim::Touch, [_], None) | (Prim::Unpolled, [], None) => Ok(()),
             (Prim::Cast, &[from], Some(to)) if from == to => Ok(()),
             (Prim::Cast, &[Type::OPAQUE], Some(ty)) | (Prim::Cast, &[ty], Some(Type::OPAQUE))
                 if !self.is_scalar(ty) =>

@@ -71,6 +71,9 @@ impl<'a> Rules<'a> {
             (Op::Field(con, index), ..) => {
                 is(&[types.cons[con].ty], Some(self.field(&types.cons[con].fields, index)?))
             }
+            (Op::Fill(con, index), ..) if types.cons[con].fields.len() > 1 => {
+                is(&[types.cons[con].ty, self.field(&types.cons[con].fields, index)?], None)
+            }
             (Op::Closure(func), _, Some(TypeKind::Func { params, results })) => {
                 let func = &funcs[func];
                 let all: TypeList = args.iter().chain(params).copied().collect();

@@ -24,7 +24,9 @@ use specialise::Shape;
 const MAX_ROUNDS: usize = 10;
 /// How many copies of one function may be unfinished at once, as for nested loops over one combinator.
 const MAX_NESTED_COPIES: u8 = 4;
-const MAX_SPECIALISED_SIZE: usize = 1500;
+/// A function up to this size is copied for any number of calls; the copies of a larger one share a budget.
+const ALWAYS_SPECIALISED: usize = 60;
+const COPIES_OF_ONE: usize = 1200;
 
 /// `generous` trades compile time for speed.
 pub fn run(program: &mut Program, generous: bool) {
@@ -33,7 +35,7 @@ pub fn run(program: &mut Program, generous: bool) {
     let size: usize = reach.funcs.iter().map(|&id| program.funcs[id].size()).sum();
     let (nodes, copies) = Default::default();
     let mut inliner =
-        Inliner { program, facts, nodes, copies, generous, copy_budget: 20_000 + size };
+        Inliner { program, facts, nodes, copies, generous, copy_budget: 5_000 + size };
     reach.funcs.iter().for_each(|&id| inliner.recount(id));
     let roots = [inliner.program.main, inliner.program.on_exhausted];
     for root in roots {
@@ -81,6 +83,10 @@ struct Node {
     mentions: usize,
     /// Nothing mentions it, so what it names is not counted.
     is_dead: bool,
+    /// How often it has been inlined when nothing else mentioned it. A specialised copy can be asked for again.
+    times_inlined: usize,
+    /// The size of all the specialised copies of it.
+    copied: usize,
     /// The functions that its body names, once per mention.
     named: Vec<FuncId>,
     /// The function that this is a specialised copy of.
@@ -280,14 +286,17 @@ impl Inliner<'_> {
         let (original, origin) =
             (&self.program.funcs[callee], self.nodes[callee].origin.unwrap_or(callee));
         let size = original.size();
-        if size > MAX_SPECIALISED_SIZE || self.nodes[origin].unfinished_copies >= MAX_NESTED_COPIES
-        {
+        let is_affordable = size <= ALWAYS_SPECIALISED
+            || self.nodes[origin].copied + size <= COPIES_OF_ONE
+            || self.nodes[callee].mentions <= 1 && self.nodes[callee].origin.is_none();
+        if !is_affordable || self.nodes[origin].unfinished_copies >= MAX_NESTED_COPIES {
             return None;
         }
         self.copy_budget = self.copy_budget.checked_sub(size)?;
         let copy = self.program.funcs.push(specialise::copy_for(original, &key.1));
         self.copies.insert(key, copy);
         self.nodes[copy].origin = Some(origin);
+        self.nodes[origin].copied += size;
         self.nodes[origin].unfinished_copies += 1;
         self.finish(copy);
         self.nodes[origin].unfinished_copies -= 1;
@@ -319,14 +328,19 @@ impl Inliner<'_> {
             })
         };
         let mut caller_size = func.size();
+        let is_return =
+            |&cont: &Cont| matches!(func.conts[cont].exit, Exit::Jump { to: Cont::RETURN, .. });
+        let returns: Vec<Cont> = cfg.order.iter().copied().filter(is_return).take(4).collect();
         groups.retain(|&(callee, ret, exn), sites| {
             let (node, in_loop) =
                 (&self.nodes[callee], sites.iter().any(|&site| loops.innermost(site).is_some()));
             let summary = node.summary.as_ref().expect("the callee is finished");
             let site = Site {
                 calls: sites.len(),
-                mentions: node.mentions,
+                mentions: node.mentions + node.times_inlined,
                 caller_size,
+                caller_is_shared: self.nodes[id].mentions > 1 && !self.nodes[id].breaks_cycle,
+                is_conditional: returns.iter().any(|&end| !cfg.dominates(sites[0], end)),
                 is_tail: (ret, exn) == (Cont::RETURN, Cont::RAISE),
                 is_cold: sites.iter().all(|&site| cold.contains(site)),
                 in_loop,
@@ -341,6 +355,8 @@ impl Inliner<'_> {
             chosen
         });
         for (&(callee, ret, exn), sites) in &groups {
+            self.nodes[callee].times_inlined +=
+                usize::from(self.nodes[callee].mentions <= sites.len());
             let [caller, callee] = self
                 .program
                 .funcs

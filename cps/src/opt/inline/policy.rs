@@ -54,6 +54,10 @@ pub struct Site {
     /// How many calls and closures of the callee the whole program has.
     pub mentions: usize,
     pub caller_size: usize,
+    /// Several places call the caller, which is not recursive.
+    pub caller_is_shared: bool,
+    /// The caller can return without making the call.
+    pub is_conditional: bool,
     pub is_tail: bool,
     pub is_cold: bool,
     pub in_loop: bool,
@@ -76,6 +80,15 @@ pub fn should_inline(callee: &Summary, site: &Site, generous: bool) -> bool {
         return !callee.has_loop
             && (callee.size <= SMALL && callee.frames == 0 && generous
                 || site.returns_function && (is_last || callee.size <= COPY_BUDGET));
+    }
+    // A slow path stays out of a function that is small enough to be inlined itself.
+    if site.caller_is_shared
+        && site.is_conditional
+        && site.caller_size <= SMALL_LEAF
+        && callee.size > SMALL
+        && !site.in_loop
+    {
+        return false;
     }
     if is_last {
         return site.is_tail

@@ -62,6 +62,8 @@ impl<'a, 'cx> Folder<'a, 'cx> {
     pub fn fold(&mut self, func: &Func, var: Var, stmt: &mut Stmt) -> Option<Value> {
         let ty = func.vars[var];
         match stmt.op {
+            // It may have a hole, which will be filled in.
+            Op::Construct(_) if stmt.args.iter().any(|&arg| self.is_undefined(arg, ty)) => None,
             Op::Tuple | Op::Construct(_) | Op::Closure(_) => {
                 match Built::as_const(stmt.op, &stmt.args) {
                     Some(kind) => Some(self.cx.consts.intern(ty, kind).into()),
@@ -73,7 +75,7 @@ impl<'a, 'cx> Folder<'a, 'cx> {
             Op::Select(index) => self.part(stmt.args[0], Op::Tuple, index, ty),
             Op::Field(con, index) => self.part(stmt.args[0], Op::Construct(con), index, ty),
             Op::GetGlobal(global) => self.cx.facts.globals[global].map(Value::from),
-            Op::SetGlobal(_) => None,
+            Op::SetGlobal(_) | Op::Fill(..) => None,
             Op::Prim(
                 prim @ (Prim::Unary(_) | Prim::Binary(_) | Prim::Compare(_) | Prim::Overflows(_)),
             ) => self
@@ -81,6 +83,12 @@ impl<'a, 'cx> Folder<'a, 'cx> {
                 .or_else(|| self.algebra(func, prim, ty, stmt)),
             Op::Prim(prim) => self.fold_prim(func, prim, ty, stmt),
         }
+    }
+
+    fn is_undefined(&self, value: Value, ty: Type) -> bool {
+        value.constant().is_some_and(|constant| {
+            self.cx.consts[constant] == ConstKind::Undefined && self.cx.consts.ty(constant) == ty
+        })
     }
 
     fn part(&mut self, whole: Value, expected: Op, index: u32, ty: Type) -> Option<Value> {

@@ -116,10 +116,18 @@ fn skip_empty(func: &mut Func, order: &[Cont], uses: &[u32]) -> bool {
                 (*to, *args, changed) = (next, passed.iter().map(argument).collect(), true);
             }
         } else {
+            // Only a return may go straight to the caller's return continuation, and only a raise to its handler.
+            let callers_own = match exit {
+                Exit::Call { ret, exn, .. } if ret != exn => [Some(ret), Some(exn)],
+                Exit::Fork(ref fork) => {
+                    [None, Some(fork.exn).filter(|&exn| exn != fork.unstolen && exn != fork.joined)]
+                }
+                _ => [None; 2],
+            };
             exit.retarget(|next| match onward(next) {
                 Some((params, to, args))
                     if args.iter().copied().eq(params.iter().map(|&param| param.into()))
-                        && (to.is_local() || !is_switch) =>
+                        && (to.is_local() || callers_own[to.index()] == Some(next)) =>
                 {
                     changed = true;
                     to

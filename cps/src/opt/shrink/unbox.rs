@@ -7,7 +7,7 @@
 use crate::analysis::Cfg;
 use crate::ir::*;
 use crate::opt::context::Context;
-use crate::opt::edit::{Built, Definitions, values};
+use crate::opt::edit::{Built, Definitions, values, whole_uses};
 use cranelift_entity::SecondaryMap;
 
 const MAX_PARTS: usize = 12;
@@ -65,33 +65,6 @@ pub fn run(func: &mut Func, cfg: &Cfg, cx: &Context) -> bool {
         data.params.extend(params);
     }
     !splits.is_empty()
-}
-
-/// How often each variable is used other than to read a field, test its constructor, call it or pass it on to itself.
-fn whole_uses(func: &Func) -> SecondaryMap<Var, u32> {
-    let mut counts = SecondaryMap::<Var, u32>::new();
-    let mut count = |value: &Value| value.var().into_iter().for_each(|var| counts[var] += 1);
-    for data in func.conts.values() {
-        data.stmts
-            .iter()
-            .filter(|stmt| !matches!(stmt.op, Op::Select(_) | Op::Field(..)))
-            .flat_map(|stmt| &stmt.args)
-            .for_each(&mut count);
-        match &data.exit {
-            Exit::Jump { to, args } => {
-                let params = &func.conts[*to].params;
-                args.iter()
-                    .enumerate()
-                    .filter(|(index, arg)| params.get(*index).copied() != arg.var())
-                    .for_each(|(_, arg)| count(arg));
-            }
-            exit => exit
-                .calls()
-                .flat_map(|call| &call.args[usize::from(call.callee == Callee::Closure)..])
-                .for_each(&mut count),
-        }
-    }
-    counts
 }
 
 fn plan(

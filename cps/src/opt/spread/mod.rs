@@ -232,6 +232,18 @@ impl Body<'_, '_> {
                 }
                 None => {}
             },
+            Op::Fill(con, index) => {
+                let fields =
+                    self.spread.span(&self.spread.forms.old_fields[con], index).zip(&args[1..]);
+                fields.for_each(|(at, &value)| {
+                    self.func.perform(
+                        self.cont,
+                        Op::Fill(con, at as u32),
+                        Values::from_slice(&[args[0], value]),
+                    )
+                });
+                return Values::new();
+            }
             Op::Tuple | Op::Construct(_) | Op::Closure(_) => {}
         }
         if form.unboxed { args } else { self.bind(form.leaves[0], stmt.op, args) }
