@@ -18,6 +18,8 @@ use weft_flat::codegen::{self, Arch, Options, Product, Unit, UnknownCpu};
 use weft_flat::layout::DataLayout;
 use weft_flat::{Effort, Module, Registers};
 
+const MOST_SINGLE_PASS_BLOCKS: usize = 2000;
+
 /// `tail` has six integer argument registers on both targets: it sets `x0` and `x1` aside on aarch64.
 pub fn registers(_: Arch) -> Registers {
     Registers { ints: 6, floats: 8, int_results: 6, float_results: 8 }
@@ -65,7 +67,13 @@ impl Compiler<'_> {
         } else {
             func.effort
         };
-        effort.min(self.options.max_effort)
+        // The single-pass allocator takes time quadratic in the edges into a block.
+        let least = if func.blocks.len() > MOST_SINGLE_PASS_BLOCKS {
+            Effort::Straight
+        } else {
+            Effort::RunsOnce
+        };
+        effort.min(self.options.max_effort).max(least)
     }
 
     /// Hands each function of the unit, as Cranelift IR, to `consume`.

@@ -10,13 +10,16 @@ mod unit;
 
 use inkwell::context::Context;
 use inkwell::passes::PassBuilderOptions;
+use inkwell::support::error_handling::install_fatal_error_handler;
 use inkwell::targets::FileType;
 use machine::Machine;
 use rayon::prelude::*;
+use std::ffi::{CStr, c_char};
+use std::sync::Once;
 use weft_flat::codegen::{self, Arch, Options, Product, Unit, UnknownCpu};
 use weft_flat::elf::ObjectFile;
 use weft_flat::layout::DataLayout;
-use weft_flat::{Effort, Module, Registers};
+use weft_flat::{Effort, Func, Module, Registers};
 
 /// On x86-64 `musttail` takes 11 integer parameters, the worker among them, and a function returns
 /// three integers and two floats in registers.
@@ -32,13 +35,16 @@ pub fn compile(
     options: &Options,
     product: Product,
 ) -> Result<Vec<Vec<u8>>, UnknownCpu> {
+    static HANDLING_ERRORS: Once = Once::new();
+    // SAFETY: no other thread is in LLVM yet. The handler may be called on any thread, and does not return.
+    HANDLING_ERRORS.call_once(|| unsafe { install_fatal_error_handler(fatal_error) });
     let compiler = Compiler {
         module,
         options,
         layout: DataLayout::of(module),
         machine: Machine::new(options)?,
     };
-    let units = codegen::units(module, |func| func.effort.min(options.max_effort));
+    let units = codegen::units(module, |func| affordable_effort(func).min(options.max_effort));
     let (mut pieces, data): (Vec<_>, _) = rayon::join(
         || units.par_iter().with_max_len(1).map(|unit| compiler.unit(unit, product)).collect(),
         || {
@@ -48,6 +54,12 @@ pub fn compile(
     );
     pieces.extend(data);
     Ok(pieces)
+}
+
+/// Reports LLVM's failure as any other bug is reported. The panic cannot unwind, so it aborts.
+extern "C" fn fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a C string that outlives the call.
+    panic!("LLVM failed: {}", unsafe { CStr::from_ptr(reason) }.to_string_lossy());
 }
 
 struct Compiler<'a> {
@@ -80,6 +92,15 @@ impl Compiler<'_> {
             .expect("the target writes both kinds of file");
         buffer.as_slice().to_vec()
     }
+}
+
+/// LLVM's optimiser takes time quadratic in the edges into a block: 5 s for a match with 10,000 arms. Only
+/// generated code comes near these limits.
+fn affordable_effort(func: &Func) -> Effort {
+    const MOST_BLOCKS: usize = 5000;
+    const LARGEST: usize = 50_000;
+    let is_huge = func.blocks.len() > MOST_BLOCKS || func.size() > LARGEST;
+    if is_huge { Effort::RunsOnce } else { func.effort }
 }
 
 /// The CPS optimiser has done everything between functions. No instruction has fast-math flags, so

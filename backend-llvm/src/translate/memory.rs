@@ -5,7 +5,7 @@ use inkwell::types::BasicType;
 use inkwell::values::{BasicValue, InstructionValue, IntValue, PointerValue};
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 use weft_flat::codegen::Arch;
-use weft_flat::{Address, Alias, Operand, Order, Ty};
+use weft_flat::{Address, Alias, Effort, Operand, Order, Ty};
 
 impl<'c> Translator<'_, '_, 'c> {
     pub(super) fn pointer(&mut self, operand: Operand) -> Built<PointerValue<'c>> {
@@ -60,6 +60,8 @@ impl<'c> Translator<'_, '_, 'c> {
             .expect(IS_ACCESS);
         match order {
             Order::Plain => {}
+            // Each run of a function without loops reads the heap limit afresh, and a plain load folds into its comparison.
+            Order::Relaxed if alias == Alias::Worker && self.func.effort == Effort::Straight => {}
             // An aligned volatile access is atomic on both targets. LLVM takes a `monotonic` one to overwrite
             // all of memory, so one poll would keep every load inside its loop.
             Order::Relaxed => access.set_volatile(true).expect(IS_ACCESS),

@@ -84,10 +84,13 @@ const FUNC_OVERHEAD: usize = 10;
 /// no part, so the output does not depend on it.
 pub fn units(module: &Module, effort_of: impl Fn(&Func) -> Effort) -> Vec<Unit> {
     let limit = (module.size() / 32).clamp(UNIT_SIZE, LARGEST_UNIT_SIZE);
-    let mut units = Vec::new();
+    let (efforts, mut units): (Vec<_>, _) =
+        (module.funcs.values().map(effort_of).collect(), Vec::new());
     for effort in [Effort::Loops, Effort::Straight, Effort::RunsOnce] {
         let mut size = limit;
-        for (id, func) in module.funcs.iter().filter(|(_, func)| effort_of(func) == effort) {
+        for (id, func) in
+            module.funcs.iter().filter(|(id, _)| efforts[id.as_u32() as usize] == effort)
+        {
             if size >= limit {
                 units.push(Unit { effort, funcs: Vec::new() });
                 size = 0;

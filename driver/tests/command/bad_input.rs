@@ -108,11 +108,16 @@ fn an_interrupted_build_leaves_nothing() {
             ("p.sml", HELLO),
             ("slow", "#!/bin/sh\necho started > started\nexec sleep 60\n"),
         ]);
-        sandbox.command("chmod").args(["+x", "slow"]).exits(0);
+        sandbox.set_mode("slow", 0o755);
         sandbox.command("mkfifo").arg("started").exits(0);
         let mut weft = sandbox.weft("build p.sml --linker ./slow");
         // SAFETY: `signal` may be called between `fork` and `exec`. A background job starts with SIGINT ignored.
-        unsafe { weft.pre_exec(move || Ok(_ = libc::signal(signal, libc::SIG_DFL))) };
+        unsafe {
+            weft.pre_exec(move || {
+                libc::signal(signal, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let mut weft = weft.process_group(0).spawn().unwrap();
         BufReader::new(std::fs::File::open(sandbox.path("started")).unwrap())
             .read_line(&mut String::new())

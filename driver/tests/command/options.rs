@@ -129,3 +129,19 @@ fn mltons_options_are_understood() {
     mlton("-stop g p.mlb").refuses("-stop g");
     mlton("p.mlb -output").refuses("-output needs a value");
 }
+
+/// `script` gives the command a terminal.
+#[test]
+fn a_long_build_shows_progress_only_on_a_terminal() {
+    let sandbox =
+        Sandbox::with(&[("p.sml", HELLO), ("slow", "#!/bin/sh\nsleep 3\nexec cc \"$@\"\n")]);
+    sandbox.set_mode("slow", 0o755);
+    let mut script = sandbox.command("script");
+    script.args(["-qec", "\"$WEFT\" build p.sml --linker ./slow", "/dev/null"]);
+    script.env("WEFT", env!("CARGO_BIN_EXE_weft")).env("TERM", "xterm").env("SHELL", "/bin/sh");
+    std::thread::scope(|scope| {
+        scope.spawn(|| assert_eq!(sandbox.weft("build p.sml --linker ./slow").says(0, ""), ""));
+        let shown = script.prints();
+        assert!(shown.contains("weft: linking (") && shown.ends_with("\r\x1b[K"), "{shown:?}");
+    });
+}
