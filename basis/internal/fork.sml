@@ -9,33 +9,77 @@ struct
 
   fun par (left, right) = fork (left, right, fn a => (a, right ()), fn both => both)
 
-  (* Folds `step` over the indices from `lo` up to `hi`; a thief starts from `zero`, and `combine` joins the parts.
+  (* Note [Sharing a loop]. A loop is the left branch of one fork, and runs in strips, each a plain loop. The right
+     branch takes whatever lies past the strip in progress, and halves it, so that its victim can take some back.
 
-     The range runs in strips, each a plain loop, while the rest is on offer as the right branch of a fork. A thief
-     halves what it takes, so that its victim finds something to take back. A strip cannot be split, so strips start
-     at `least` iterations, double while nobody steals, and stay a small share of what is left. *)
+     No thief can start before the runtime offers the fork, which happens only while this worker is stopped, and
+     raises the worker's count of offers. So the loop claims a strip by storing its end in `reach` and then finding
+     the count unchanged: any later thief sees that store. Once the count has changed, the loop and the thief each
+     propose a `border`, by compare-and-swap, and both keep to the first. The loop proposes the start of the strip
+     that it tried to claim; a thief proposes what it reads in `reach`, which is that start or that strip's end. *)
+  type share = {offers : word64, offered : int64, reach : int64 ref, border : int64 ref}
+
+  (* No border lies here, since every one is past some index. *)
+  val undecided : int64 = ~0x8000000000000000
+  val unshared : share = {offers = 0w0, offered = 0, reach = ref 0, border = ref undecided}
+
+  fun count offers = (_prim "peek" : word64 -> int64;) offers
+
+  fun settle (border, proposal) =
+    let val earlier = (_prim "refCas" : int64 ref * int64 * int64 -> int64;) (border, undecided, proposal)
+    in if earlier = undecided then proposal else earlier end
+
+  (* A strip cannot be split, so it is at most a quarter of each worker's part of what is left. *)
+  val stripShift = WeftRaw.toWord (64 - (_prim "clz" : int64 -> int64;) (4 * workers - 1))
+  val longestStrip : int64 = 2048
+
+  (* Folds `step` over the indices from `lo` up to `hi`; a thief starts from `zero`, and `combine` joins the parts.
+     Strips start at `least` iterations, and double. *)
   fun fold {least : int64, lo : int64, hi : int64} zero step combine =
     let
-      fun strip (i, stop : int64, acc) = if i < stop then strip (WeftIndex.+ (i, 1), stop, step (i, acc)) else acc
-      fun run (i, stop, size, acc) =
-        if stop - i <= least orelse workers = 1 then strip (i, stop, acc)
+      open WeftIndex
+
+      fun strips (share : share, start, next, stop, acc) =
+        let
+          fun loop (i, acc) = if i < next then loop (i + 1, step (i, acc)) else acc
+          val acc = loop (start, acc)
+        in
+          if next = stop then acc
+          else
+            let
+              val fair = (_prim "shr" : int64 * word64 -> int64;) (stop - next, stripShift)
+              val size = WeftRaw.max (least, WeftRaw.min (WeftRaw.min (2 * (next - start), longestStrip), fair))
+              val further = if below (size, stop - next) then next + size else stop
+            in
+              #reach share := further;
+              if count (#offers share) = #offered share then strips (share, next, further, stop, acc)
+              else let val border = settle (#border share, next) in strips (share, next, border, border, acc) end
+            end
+        end
+
+      fun run (start, stop, acc) =
+        if atMost (stop - start, least) orelse workers = 1 then strips (unshared, start, stop, stop, acc)
         else
           let
-            val share = (_prim "uncheckedQuot" : int64 * int64 -> int64;) (stop - i, 4 * workers)
-            val size = WeftRaw.max (least, WeftRaw.min (WeftRaw.min (size, 8192), share))
-            val next = i + size
+            val offers = (_import "weft_offer_counter" : unit -> word64;) ()
+            val (reach, border) = (ref (start + least), ref undecided)
+            val share = {offers = offers, offered = count offers, reach = reach, border = border}
           in
-            fork (fn () => strip (i, next, acc), fn () => halve (next, stop), fn acc => run (next, stop, 2 * size, acc), combine)
+            fork (fn () => strips (share, start, start + least, stop, acc),
+                  fn () => halve (settle (border, !reach), stop),
+                  fn acc => if !border = undecided then acc else run (!border, stop, acc),
+                  combine)
           end
-      and halve (i, stop) =
-        if stop - i <= least then strip (i, stop, zero)
+
+      and halve (start, stop) =
+        if atMost (stop - start, least) then run (start, stop, zero)
         else
-          let val middle = i + (stop - i) div 2
+          let val middle = start + (_prim "shr" : int64 * word64 -> int64;) (stop - start, 0w1)
           in
-            fork (fn () => run (i, middle, least, zero), fn () => halve (middle, stop), fn acc => run (middle, stop, least, acc), combine)
+            fork (fn () => run (start, middle, zero), fn () => halve (middle, stop), fn acc => run (middle, stop, acc), combine)
           end
     in
-      if lo < hi then run (lo, hi, least, zero) else zero
+      if lo < hi then run (lo, hi, zero) else zero
     end
 
   fun for range (body : int64 -> unit) = fold range () (fn (i, ()) => body i) (fn _ => ())
