@@ -54,11 +54,17 @@ struct
         | Descriptor fd => handOver fd
         | Sibling other => handOver (fd other) before other := GivenAway
         | File name =>
-            let val flags = if target = 0 then WeftC.constant "O_RDONLY" else WeftFile.creating () + WeftC.constant "O_TRUNC"
-            in handOver (Fd (WeftFile.openPath (name, flags + private, WeftFile.readableAndWritable))) end
+            let
+              val flags =
+                if target = 0 then WeftC.constant "O_RDONLY" else WeftFile.creating () + WeftC.constant "O_TRUNC"
+            in
+              handOver (Fd (WeftFile.openPath (name, flags + private, WeftFile.readableAndWritable)))
+            end
         | Pipe =>
             let val {infd, outfd} = WeftPosixIO.pipeWith private
-            in if target = 0 then (parentEnd := Bare outfd; handOver infd) else (parentEnd := Bare infd; handOver outfd) end
+            in
+              if target = 0 then (parentEnd := Bare outfd; handOver infd) else (parentEnd := Bare infd; handOver outfd)
+            end
       fun start () =
         WeftPosixProcess.spawn
           { program = path, searchPath = false, arguments = WeftOSPath.file path :: arguments, environment = environment

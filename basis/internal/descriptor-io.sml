@@ -5,12 +5,15 @@ functor WeftDescriptorIO
    val arrayBase : PrimIO.array_slice -> PrimIO.array * int * int) =
 struct
   fun vectorRange slice : PrimIO.elem vector * int64 * int64 =
-    let val (v, start, count) = vectorBase slice in (WeftRaw.cast v, WeftIndex.fromInt start, WeftIndex.fromInt count) end
+    let val (v, start, count) = vectorBase slice
+    in (WeftRaw.cast v, WeftIndex.fromInt start, WeftIndex.fromInt count) end
 
   fun arrayRange slice : PrimIO.elem array * int64 * int64 =
-    let val (a, start, count) = arrayBase slice in (WeftRaw.cast a, WeftIndex.fromInt start, WeftIndex.fromInt count) end
+    let val (a, start, count) = arrayBase slice
+    in (WeftRaw.cast a, WeftIndex.fromInt start, WeftIndex.fromInt count) end
 
-  fun readVec target n : PrimIO.vector = WeftRaw.cast (WeftFile.readVector target (WeftIndex.fromInt n) : PrimIO.elem vector)
+  fun readVec target n : PrimIO.vector =
+    WeftRaw.cast (WeftFile.readVector target (WeftIndex.fromInt n) : PrimIO.elem vector)
   fun readArr target slice = WeftRaw.toInt (WeftFile.readArray target (arrayRange slice))
   fun writeVec target slice = WeftRaw.toInt (WeftFile.write WeftC.storeVector target (vectorRange slice))
   fun writeArr target slice = WeftRaw.toInt (WeftFile.write WeftC.storeArray target (arrayRange slice))
@@ -56,13 +59,15 @@ struct
           val (from, start, count) = range slice
           val safe = if WeftFile.size fd >= 0 then count else WeftRaw.min (count, WeftC.constant "PIPE_BUF")
         in
-          if WeftFile.ready (fd, true, false) then SOME (WeftRaw.toInt (WeftFile.write store (fd, true) (from, start, safe)))
+          if WeftFile.ready (fd, true, false) then
+            SOME (WeftRaw.toInt (WeftFile.write store (fd, true) (from, start, safe)))
           else NONE
         end
       val {get, set, last} = positions (fd, closed)
     in
       PrimIO.WR
-        { name = name, chunkSize = chunkSize, writeVec = offer (writeVec (fd, true)), writeArr = offer (writeArr (fd, true))
+        { name = name, chunkSize = chunkSize, writeVec = offer (writeVec (fd, true)),
+          writeArr = offer (writeArr (fd, true))
         , writeVecNB = offer (ifReady (WeftC.storeVector, vectorRange))
         , writeArrNB = offer (ifReady (WeftC.storeArray, arrayRange))
         , block = offer (fn () => ignore (WeftFile.ready (fd, true, true)))

@@ -18,13 +18,18 @@ struct
 
   (* Linux's error codes are below 4096. *)
   fun syserror name =
-    let fun search code = if code = 4096 then NONE else if errorName (Errno code) = name then SOME (Errno code) else search (code + 1)
-    in search 0 end
+    let
+      fun search code =
+        if code = 4096 then NONE else if errorName (Errno code) = name then SOME (Errno code) else search (code + 1)
+    in
+      search 0
+    end
 
   (* The part of exnMessage for the exceptions of input and output. *)
   fun message (inner : exn -> string) exn =
     case exn of
-      IO.Io {name, function, cause} => SOME (WeftVector.concat ["Io: ", function, " \"", name, "\" failed with ", inner cause])
+      IO.Io {name, function, cause} => SOME
+        (WeftVector.concat ["Io: ", function, " \"", name, "\" failed with ", inner cause])
     | SysErr (text, SOME error) => SOME (WeftVector.concat ["SysErr: ", text, " [", errorName error, "]"])
     | SysErr (text, NONE) => SOME (WeftVector.concat ["SysErr: ", text])
     | _ => NONE

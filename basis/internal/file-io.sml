@@ -41,7 +41,8 @@ struct
       (structure StreamIO = StreamIO
        type instream = cell
        fun mkInstream (chunk, offset) : cell =
-         {data = ref (WeftIn.dataOf chunk), offset = ref offset, limit = ref 0, lock = WeftLock.new (), chunk = ref chunk}
+         {data = ref (WeftIn.dataOf chunk), offset = ref offset, limit = ref 0, lock = WeftLock.new (),
+           chunk = ref chunk}
        val modify = modify
        val exhausted = WeftIn.exhausted)
 
@@ -49,7 +50,9 @@ struct
 
   fun input1 (cell as {data, offset, limit, ...} : cell) =
     let val at = !offset
-    in if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at))) else Imperative.input1 cell end
+    in
+      if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at))) else Imperative.input1 cell
+    end
 
   fun lookahead (cell as {data, offset, limit, ...} : cell) =
     if !offset < !limit then SOME (WeftVector.sub (!data, !offset)) else Imperative.lookahead cell
@@ -60,13 +63,15 @@ struct
     let val at = !offset in offset := at + count; WeftRaw.cast (WeftVector.extract (!data, at, count)) end
 
   fun inputN (cell as {offset, limit, ...} : cell, n) =
-    if n > 0 andalso WeftIndex.fromInt n <= !limit - !offset then take (cell, WeftIndex.fromInt n) else Imperative.inputN (cell, n)
+    if n > 0 andalso WeftIndex.fromInt n <= !limit - !offset then take (cell, WeftIndex.fromInt n)
+    else Imperative.inputN (cell, n)
 
   fun descriptorIn (fd, name) = mkInstream (StreamIO.onReader (Descriptor.reader (fd, name)))
   fun descriptorOut (fd, name) = mkOutstream (StreamIO.onDescriptor (fd, name))
 
   fun inDescriptor (cell : cell) =
-    let val WeftIn.Chunk {source = {device = {reader = PrimIO.RD {ioDesc, ...}, ...}, ...}, ...} = !(#chunk cell) in ioDesc end
+    let val WeftIn.Chunk {source = {device = {reader = PrimIO.RD {ioDesc, ...}, ...}, ...}, ...} = !(#chunk cell)
+    in ioDesc end
 
   fun outDescriptor (out : outstream) = let val PrimIO.WR {ioDesc, ...} = StreamIO.writerOf (!out) in ioDesc end
   fun openIn path = descriptorIn (WeftFile.openIn path, path)

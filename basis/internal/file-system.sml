@@ -9,7 +9,8 @@ struct
 
   (* Well spread in its low bits. *)
   fun hash (n : int64) =
-    (_prim "convert" : word64 -> word;) ((_prim "shr" : word64 * word64 -> word64;) (WeftRaw.toWord n * 0wx9E3779B97F4A7C15, 0w32))
+    (_prim "convert" : word64 -> word;)
+      ((_prim "shr" : word64 * word64 -> word64;) (WeftRaw.toWord n * 0wx9E3779B97F4A7C15, 0w32))
 
   (* The C stream, or zero once it is closed. *)
   datatype dirstream = Directory of int64 ref * WeftLock.t
@@ -21,7 +22,8 @@ struct
     WeftLock.holding lock (fn () => if !stream = 0 then WeftError.failWith "EBADF" else action (!stream))
 
   fun readDir directory =
-    case whileOpen directory (fn stream => WeftReply.optional ((_import "weft_sys_readdir" : int64 -> int64;) stream)) of
+    case whileOpen directory (fn stream =>
+      WeftReply.optional ((_import "weft_sys_readdir" : int64 -> int64;) stream)) of
       SOME "." => readDir directory
     | SOME ".." => readDir directory
     | entry => entry
@@ -55,11 +57,13 @@ struct
 
   fun access (path, modes) =
     let
-      fun add (mode, all) = orb (all, WeftC.constant (case mode of A_READ => "R_OK" | A_WRITE => "W_OK" | A_EXEC => "X_OK"))
+      fun add (mode, all) =
+        orb (all, WeftC.constant (case mode of A_READ => "R_OK" | A_WRITE => "W_OK" | A_EXEC => "X_OK"))
       val result = (_import "weft_sys_access" : string * int64 -> int64;) (cString path, foldl add 0 modes)
       val refusals = ["ENOENT", "EACCES", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "EROFS", "EPERM", "ETXTBSY"]
     in
-      result = 0 orelse not (List.exists (fn name => WeftC.constant name = ~ result) refusals) andalso (require result; false)
+      result = 0 orelse not (List.exists (fn name => WeftC.constant name = ~ result) refusals)
+        andalso (require result; false)
     end
 
   type status =
@@ -78,7 +82,8 @@ struct
     end
 
   fun statusByName followLinks path =
-    status (fn fields => (_import "weft_sys_stat" : string * bool * int64 array -> int64;) (cString path, followLinks, fields))
+    status (fn fields => (_import "weft_sys_stat" : string * bool * int64 array -> int64;)
+      (cString path, followLinks, fields))
 
   fun stat path = statusByName true path
   fun lstat path = statusByName false path
@@ -93,6 +98,8 @@ struct
   (* Creates a new file that only this user can read, and gives its name and descriptor. *)
   fun createUnique {prefix, suffix} =
     WeftFile.withCString (prefix ^ "XXXXXX" ^ suffix) (fn name =>
-      let val fd = WeftError.check ((_import "weft_sys_mkstemps" : word64 * int64 -> int64;) (name, WeftVector.length suffix))
+      let
+        val fd =
+          WeftError.check ((_import "weft_sys_mkstemps" : word64 * int64 -> int64;) (name, WeftVector.length suffix))
       in (WeftC.loadString name, fd) end)
 end

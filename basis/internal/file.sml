@@ -94,5 +94,6 @@ struct
       WeftC.withMemory wanted (fn memory =>
         ( store (memory, from, start + done, wanted) : unit
         ; check (WeftC.wait (fn () =>
-            (_import "weft_sys_write" blocking : int64 * word64 * int64 * bool -> int64;) (fd, memory, wanted, patient))) )))
+            (_import "weft_sys_write" blocking : int64 * word64 * int64 * bool -> int64;)
+              (fd, memory, wanted, patient))) )))
 end

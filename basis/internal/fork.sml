@@ -76,7 +76,8 @@ struct
         else
           let val middle = start + (_prim "shr" : int64 * word64 -> int64;) (stop - start, 0w1)
           in
-            fork (fn () => run (start, middle, zero), fn () => halve (middle, stop), fn acc => run (middle, stop, acc), combine)
+            fork (fn () => run (start, middle, zero), fn () => halve (middle, stop),
+              fn acc => run (middle, stop, acc), combine)
           end
     in
       if lo < hi then run (lo, hi, zero) else zero

@@ -32,7 +32,8 @@ struct
   fun extend (chunk as Chunk {next, source as {device, state, ...}, ...}, function, fetch) =
     let
       fun link (start, data) =
-        (if WeftVector.length data = 0 then End else More) (Chunk {data = data, start = start, next = ref Unread, source = source})
+        (if WeftVector.length data = 0 then End
+          else More) (Chunk {data = data, start = start, next = ref Unread, source = source})
       fun fill () =
         case (!next, !state) of
           (Unread, Active) =>
@@ -109,8 +110,11 @@ struct
     end
 
   fun inputN (stream, n : int64) =
-    let fun stop (data, offset, count) = if n - count <= WeftVector.length data - offset then offset + (n - count) else ~1
-    in if n < 0 then raise Size else inputUntil (stream, "inputN", stop, fn _ => 0) end
+    let
+      fun stop (data, offset, count) = if n - count <= WeftVector.length data - offset then offset + (n - count) else ~1
+    in
+      if n < 0 then raise Size else inputUntil (stream, "inputN", stop, fn _ => 0)
+    end
 
   fun inputAll (stream as (Chunk {source = {device, ...}, ...}, _)) =
     inputUntil (stream, "inputAll", fn _ => ~1, fn count => if count = 0 then #available device () handle _ => 0 else 0)

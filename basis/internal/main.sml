@@ -24,7 +24,8 @@ struct
 
   fun complain (what : string, e) =
     ( WeftC.withBytes (WeftVector.concat [what, exnMessage e, "\n"]) (fn (memory, size) =>
-        WeftC.wait (fn () => (_import "weft_sys_write_all" blocking : int64 * word64 * int64 -> int64;) (2, memory, size)))
+        WeftC.wait (fn () => (_import "weft_sys_write_all" blocking : int64 * word64 * int64 -> int64;)
+          (2, memory, size)))
     ; () )
 
   fun terminate (status : int64) =
@@ -52,7 +53,8 @@ struct
 
   val handler : (exn -> unit) option ref = ref NONE
 
-  fun uncaught e = case !handler of NONE => report e | SOME handler => ((handler e; exit 1) handle other => report other)
+  fun uncaught e =
+    case !handler of NONE => report e | SOME handler => ((handler e; exit 1) handle other => report other)
 
   fun salvage [] = ()
     | salvage ((stream : stream) :: rest) = (#salvage stream () handle _ => (); salvage rest)

@@ -11,7 +11,8 @@ struct
       Word.orb (Word.<< (w, amount), Word.>> (w, width - amount))
     end
 
-  fun ror (w, amount : word) = let val width = (_prim "convert" : int -> word;) size in rol (w, width - amount mod width) end
+  fun ror (w, amount : word) =
+    let val width = (_prim "convert" : int -> word;) size in rol (w, width - amount mod width) end
 
   fun bswap w =
     let
@@ -53,11 +54,13 @@ struct
 
   fun fromRep given =
     let
-      fun magnitude words = Vector.foldri (fn (0, _, n) => n | (_, w, n) => IntInf.<< (n, 0w64) + Word64.toLargeInt w) 0 words
+      fun magnitude words =
+        Vector.foldri (fn (0, _, n) => n | (_, w, n) => IntInf.<< (n, 0w64) + Word64.toLargeInt w) 0 words
       val n =
         case given of
           Small n => Int64.toLarge n
-        | Big words => if Vector.length words > 0 andalso Vector.sub (words, 0) = 0w1 then ~ (magnitude words) else magnitude words
+        | Big words =>
+            if Vector.length words > 0 andalso Vector.sub (words, 0) = 0w1 then ~ (magnitude words) else magnitude words
     in
       if rep n = given then SOME n else NONE
     end

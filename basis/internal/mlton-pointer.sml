@@ -11,7 +11,8 @@ struct
   fun compare (a : t, b) = if a < b then LESS else if a = b then EQUAL else GREATER
   fun element (pointer, index, size) = pointer + size * WeftRaw.toWord (WeftIndex.fromInt index)
   fun load size (pointer, index) : 'a = (_prim "peek" : word64 -> 'a;) (element (pointer, index, size))
-  fun store size (pointer, index, value : 'a) = (_prim "poke" : word64 * 'a -> unit;) (element (pointer, index, size), value)
+  fun store size (pointer, index, value : 'a) =
+    (_prim "poke" : word64 * 'a -> unit;) (element (pointer, index, size), value)
 
   fun getInt8 place : int8 = load 0w1 place
   fun setInt8 (pointer, index, value : int8) = store 0w1 (pointer, index, value)

@@ -15,7 +15,8 @@ struct
 
   fun start (program, searchPath, arguments, environment) =
     WeftPosixProcess.spawn
-      {program = program, searchPath = searchPath, arguments = arguments, environment = environment, streams = [0, 1, 2]}
+      {program = program, searchPath = searchPath, arguments = arguments, environment = environment,
+        streams = [0, 1, 2]}
 
   fun spawne {args, env, path} = start (path, false, args, env)
   fun spawn {args, path} = start (path, false, args, environ ())

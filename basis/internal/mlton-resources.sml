@@ -29,7 +29,8 @@ struct
     end
 
   fun set (Resource name, {hard, soft}) =
-    WeftError.require ((_import "weft_sys_setrlimit" : int64 * word64 * word64 -> int64;) (WeftC.constant name, soft, hard))
+    WeftError.require ((_import "weft_sys_setrlimit" : int64 * word64 * word64 -> int64;)
+      (WeftC.constant name, soft, hard))
 end
 
 structure WeftMLtonRusage =
@@ -57,5 +58,7 @@ struct
 
   fun setgroups groups =
     let val ids = vector (map (fn WeftPosixTypes.Gid id => (_prim "convert" : int64 -> word32;) id) groups)
-    in WeftError.require ((_import "weft_sys_setgroups" : word32 vector * int64 -> int64;) (ids, WeftVector.length ids)) end
+    in
+      WeftError.require ((_import "weft_sys_setgroups" : word32 vector * int64 -> int64;) (ids, WeftVector.length ids))
+    end
 end

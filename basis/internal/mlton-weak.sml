@@ -5,7 +5,8 @@ struct
   datatype 'a t = Gone | Kept of 'a | Weak of opaque
 
   fun new (value : 'a) =
-    if (_prim "isObject" : 'a -> bool;) value then Weak ((_import "weft_weak_new" collects : opaque -> opaque;) (WeftRaw.cast value))
+    if (_prim "isObject" : 'a -> bool;) value then
+      Weak ((_import "weft_weak_new" collects : opaque -> opaque;) (WeftRaw.cast value))
     else if (_prim "isScalar" : 'a -> bool;) value then Gone
     else Kept value
 
@@ -14,7 +15,8 @@ struct
     | get (Weak weak) =
         let val target = (_import "weft_weak_get" : opaque -> opaque;) weak
         in
-          if (_prim "identical" : opaque * opaque -> bool;) (target, (_import "weft_weak_none" : unit -> opaque;) ()) then NONE
+          if (_prim "identical" : opaque * opaque -> bool;)
+            (target, (_import "weft_weak_none" : unit -> opaque;) ()) then NONE
           else SOME (WeftRaw.cast target)
         end
 end

@@ -13,11 +13,15 @@ struct
     WeftReply.string ((_import "weft_sys_realpath" : string -> int64;) (cString (if path = "" then "." else path)))
 
   fun realPath path =
-    if WeftOSPath.isAbsolute path then fullPath path else WeftOSPath.mkRelative {path = fullPath path, relativeTo = fullPath "."}
+    if WeftOSPath.isAbsolute path then fullPath path
+    else WeftOSPath.mkRelative {path = fullPath path, relativeTo = fullPath "."}
 
   fun tmpName () =
-    let val (name, fd) = createUnique {prefix = WeftOSPath.concat (fullPath (temporaryDirectory ()), "file"), suffix = ""}
-    in WeftOut.closeDescriptor fd; name end
+    let
+      val (name, fd) = createUnique {prefix = WeftOSPath.concat (fullPath (temporaryDirectory ()), "file"), suffix = ""}
+    in
+      WeftOut.closeDescriptor fd; name
+    end
 
   datatype file_id = FileId of int64 * int64
 

@@ -21,7 +21,8 @@ struct
   fun kind (Iodesc fd) =
     let
       val status = WeftFileSystem.fstat fd
-      val kinds = [("S_IFREG", File), ("S_IFDIR", Directory), ("S_IFLNK", Link), ("S_IFIFO", Pipe), ("S_IFSOCK", Socket)]
+      val kinds =
+        [("S_IFREG", File), ("S_IFDIR", Directory), ("S_IFLNK", Link), ("S_IFIFO", Pipe), ("S_IFSOCK", Socket)]
     in
       case List.find (fn (name, _) => WeftFileSystem.isKind name status) kinds of
         SOME (_, kind) => kind
@@ -48,10 +49,13 @@ struct
   (* After a hang-up or an error, a transfer proceeds at once, to meet the end of stream or the error. *)
   fun answer (request as Request (_, asked), happened) =
     let
-      val ended = if has "POLLHUP" happened orelse has "POLLERR" happened then WeftC.constant "POLLIN" + WeftC.constant "POLLOUT" else 0
+      val ended =
+        if has "POLLHUP" happened orelse has "POLLERR" happened then WeftC.constant "POLLIN" + WeftC.constant "POLLOUT"
+        else 0
       val events = WeftFileSystem.andb (asked, WeftFileSystem.orb (happened, ended))
     in
-      if has "POLLNVAL" happened then WeftError.failWith "EBADF" else if events = 0 then NONE else SOME (Answer (request, events))
+      if has "POLLNVAL" happened then WeftError.failWith "EBADF" else if events = 0 then NONE
+      else SOME (Answer (request, events))
     end
 
   (* One answer for each request. *)

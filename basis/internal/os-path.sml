@@ -27,13 +27,17 @@ struct
 
   fun concat (path, rest) =
     if isAbsolute rest then raise Path
-    else if rest = "" then (if path <> "/" andalso String.isSuffix "/" path then substring (path, 0, size path - 1) else path)
+    else if rest = "" then (if path <> "/" andalso String.isSuffix "/" path then substring (path, 0, size path - 1)
+      else path)
     else if path = "" orelse String.isSuffix "/" path then path ^ rest
     else path ^ "/" ^ rest
 
   fun splitDirFile path =
     let val (front, file) = Substring.splitr (not o isSlash) (Substring.full path)
-    in {dir = if Substring.size front = 1 then "/" else Substring.string (Substring.trimr 1 front), file = Substring.string file} end
+    in
+      {dir = if Substring.size front = 1 then "/"
+        else Substring.string (Substring.trimr 1 front), file = Substring.string file}
+    end
 
   fun joinDirFile {dir = "", file} = validArc file
     | joinDirFile {dir, file} = (if String.isSuffix "/" dir then dir else dir ^ "/") ^ validArc file
@@ -81,12 +85,14 @@ struct
   fun isCanonical path = path = mkCanonical path
 
   fun mkAbsolute {path, relativeTo} =
-    if isRelative relativeTo then raise Path else if isAbsolute path then path else mkCanonical (concat (relativeTo, path))
+    if isRelative relativeTo then raise Path else if isAbsolute path then path
+    else mkCanonical (concat (relativeTo, path))
 
   fun mkRelative {path, relativeTo} =
     let
       fun climb (arcs, from) = relative (map (fn _ => "..") from @ arcs)
-      fun strip (arc :: arcs, other :: from) = if arc = other then strip (arcs, from) else climb (arc :: arcs, other :: from)
+      fun strip (arc :: arcs, other :: from) =
+        if arc = other then strip (arcs, from) else climb (arc :: arcs, other :: from)
         | strip (arcs as "" :: _, []) = relative ("." :: arcs)
         | strip (arcs, from) = climb (arcs, from)
     in

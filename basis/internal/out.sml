@@ -85,7 +85,9 @@ struct
 
   fun output1 (out as {buffer, used, room, ...} : 'e t, x) =
     let val at = !used
-    in if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1)) else output1Slowly (out, x) end
+    in
+      if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1)) else output1Slowly (out, x)
+    end
 
   fun flush out = guarded (out, "flushOut") (fn () => drain out)
 

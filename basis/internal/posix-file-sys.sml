@@ -113,5 +113,6 @@ struct
   fun pathconf (path, name) =
     limit ((_import "weft_sys_pathconf" : string * int64 -> int64;) (cString path, property ("_PC_", name)))
 
-  fun fpathconf (Fd fd, name) = limit ((_import "weft_sys_fpathconf" : int64 * int64 -> int64;) (fd, property ("_PC_", name)))
+  fun fpathconf (Fd fd, name) =
+    limit ((_import "weft_sys_fpathconf" : int64 * int64 -> int64;) (fd, property ("_PC_", name)))
 end

@@ -3,10 +3,12 @@ struct
   open WeftPosixTypes
 
   structure Bin =
-    WeftDescriptorIO (structure PrimIO = BinPrimIO val vectorBase = Word8VectorSlice.base val arrayBase = Word8ArraySlice.base)
+    WeftDescriptorIO (structure PrimIO = BinPrimIO val vectorBase = Word8VectorSlice.base val arrayBase =
+      Word8ArraySlice.base)
 
   structure Text =
-    WeftDescriptorIO (structure PrimIO = TextPrimIO val vectorBase = CharVectorSlice.base val arrayBase = CharArraySlice.base)
+    WeftDescriptorIO (structure PrimIO = TextPrimIO val vectorBase = CharVectorSlice.base val arrayBase =
+      CharArraySlice.base)
 
   fun control (fd, command, argument) =
     check ((_import "weft_sys_fcntl" : int64 * int64 * int64 -> int64;) (fd, constant command, argument))
@@ -48,7 +50,8 @@ struct
     let val flags = control (fd, "F_GETFL", 0)
     in
       ( O.fromBits flags
-      , decode (O.bits o WeftPosixFileSys.modeFlag, [O_RDONLY, O_WRONLY, O_RDWR]) (O.andb (flags, constant "O_ACCMODE")) )
+      , decode (O.bits o WeftPosixFileSys.modeFlag, [O_RDONLY, O_WRONLY, O_RDWR])
+        (O.andb (flags, constant "O_ACCMODE")) )
     end
 
   datatype whence = SEEK_SET | SEEK_CUR | SEEK_END

@@ -15,7 +15,8 @@ struct
   fun getegid () = Gid ((_import "weft_sys_getegid" : unit -> int64;) ())
   fun setuid (Uid id) = require ((_import "weft_sys_setuid" : int64 -> int64;) id)
   fun setgid (Gid id) = require ((_import "weft_sys_setgid" : int64 -> int64;) id)
-  fun getgroups () = map (Gid o WeftReply.number) (WeftReply.strings ((_import "weft_sys_getgroups" : unit -> int64;) ()))
+  fun getgroups () =
+    map (Gid o WeftReply.number) (WeftReply.strings ((_import "weft_sys_getgroups" : unit -> int64;) ()))
   fun getlogin () = WeftReply.string (WeftC.wait (fn () => (_import "weft_sys_getlogin" blocking : unit -> int64;) ()))
   fun setsid () = Pid (check ((_import "weft_sys_setsid" : unit -> int64;) ()))
 
@@ -39,7 +40,8 @@ struct
   val getenv = WeftOSProcess.getEnv
   val environ = WeftPosixProcess.environ
   fun ctermid () = WeftC.loadString ((_import "ctermid" : word64 -> word64;) 0w0)
-  fun ttyname (Fd fd) = WeftReply.string (WeftC.wait (fn () => (_import "weft_sys_ttyname" blocking : int64 -> int64;) fd))
+  fun ttyname (Fd fd) =
+    WeftReply.string (WeftC.wait (fn () => (_import "weft_sys_ttyname" blocking : int64 -> int64;) fd))
   fun isatty (Fd fd) = WeftOut.isTerminal fd
 
   fun sysconf name =

@@ -12,8 +12,10 @@ struct
   fun replace searchPath (program, arguments, environment) =
     let val (arguments, environment) = (packed arguments, packed environment)
     in
-      WeftError.fail (WeftError.Errno (~ ((_import "weft_sys_exec" : string * bool * string * int64 * string * int64 -> int64;)
-        (cString program, searchPath, arguments, WeftVector.length arguments, environment, WeftVector.length environment))))
+      WeftError.fail (WeftError.Errno
+        (~ ((_import "weft_sys_exec" : string * bool * string * int64 * string * int64 -> int64;)
+        (cString program, searchPath, arguments, WeftVector.length arguments, environment,
+          WeftVector.length environment))))
     end
 
   fun exece command = replace false command
@@ -25,7 +27,8 @@ struct
     let val (arguments, environment) = (packed arguments, packed environment)
     in
       Pid (check ((_import "weft_sys_spawn" : string * bool * string * int64 * string * int64 * int64 vector -> int64;)
-        ( cString program, searchPath, arguments, WeftVector.length arguments, environment, WeftVector.length environment
+        ( cString program, searchPath, arguments, WeftVector.length arguments, environment,
+          WeftVector.length environment
         , vector streams )))
     end
 
@@ -50,13 +53,16 @@ struct
   (* The child, or process 0 if none is ready, and how it ended. *)
   fun await (which, flags) =
     let
-      val target = case which of W_ANY_CHILD => ~1 | W_CHILD (Pid pid) => pid | W_SAME_GROUP => 0 | W_GROUP (Pid pid) => ~ pid
-      val answer = check (WeftC.wait (fn () => (_import "weft_sys_wait" blocking : int64 * int64 -> int64;) (target, flags)))
+      val target =
+        case which of W_ANY_CHILD => ~1 | W_CHILD (Pid pid) => pid | W_SAME_GROUP => 0 | W_GROUP (Pid pid) => ~ pid
+      val answer =
+        check (WeftC.wait (fn () => (_import "weft_sys_wait" blocking : int64 * int64 -> int64;) (target, flags)))
     in
       (Pid (answer div 1024), answer mod 1024)
     end
 
-  fun waitpid (which, flags) = let val (child, ending) = await (which, W.bits (W.flags flags)) in (child, fromEnding ending) end
+  fun waitpid (which, flags) =
+    let val (child, ending) = await (which, W.bits (W.flags flags)) in (child, fromEnding ending) end
   fun wait () = waitpid (W_ANY_CHILD, [])
 
   fun waitpid_nh (which, flags) =

@@ -27,8 +27,10 @@ struct
   fun group (gid :: name :: members) : Group.group = {name = name, gid = Gid (WeftReply.number gid), members = members}
     | group _ = WeftError.failWith "ENOENT"
 
-  fun getpwuid (Uid id) = user (WeftReply.await (fn () => (_import "weft_sys_user_by_id" blocking : int64 -> int64;) id))
-  fun getgrgid (Gid id) = group (WeftReply.await (fn () => (_import "weft_sys_group_by_id" blocking : int64 -> int64;) id))
+  fun getpwuid (Uid id) =
+    user (WeftReply.await (fn () => (_import "weft_sys_user_by_id" blocking : int64 -> int64;) id))
+  fun getgrgid (Gid id) =
+    group (WeftReply.await (fn () => (_import "weft_sys_group_by_id" blocking : int64 -> int64;) id))
   fun getpwnam name = user (WeftReply.byName name (_import "weft_sys_user_by_name" blocking : word64 -> int64;))
   fun getgrnam name = group (WeftReply.byName name (_import "weft_sys_group_by_name" blocking : word64 -> int64;))
 end

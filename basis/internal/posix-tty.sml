@@ -27,7 +27,8 @@ struct
   structure I =
   struct
     structure Flags = WeftBitFlags
-      (val names = ["BRKINT", "ICRNL", "IGNBRK", "IGNCR", "IGNPAR", "INLCR", "INPCK", "ISTRIP", "IXOFF", "IXON", "PARMRK"])
+      (val names = ["BRKINT", "ICRNL", "IGNBRK", "IGNCR", "IGNPAR", "INLCR", "INPCK", "ISTRIP", "IXOFF", "IXON",
+        "PARMRK"])
     open Flags
     val brkint = named "BRKINT"
     val icrnl = named "ICRNL"
@@ -156,18 +157,22 @@ struct
 
     fun await call = require (WeftC.wait call)
 
-    fun setattr (Fd fd, When when, {iflag, oflag, cflag, lflag, cc, ispeed = Speed input, ospeed = Speed output} : termios) =
+    fun setattr (Fd fd, When when,
+      {iflag, oflag, cflag, lflag, cc, ispeed = Speed input, ospeed = Speed output} : termios) =
       WeftC.withBytes cc (fn (characters, _) => WeftC.withMemory 48 (fn numbers =>
         ( WeftC.storeNumbers (numbers, [I.bits iflag, O.bits oflag, C.bits cflag, L.bits lflag, input, output])
         ; await (fn () => (_import "weft_sys_tcsetattr" blocking : int64 * int64 * word64 * word64 -> int64;)
                             (fd, constant when, characters, numbers)) )))
 
     fun sendbreak (Fd fd, duration) =
-      await (fn () => (_import "weft_sys_tcsendbreak" blocking : int64 * int64 -> int64;) (fd, WeftIndex.fromInt duration))
+      await (fn () => (_import "weft_sys_tcsendbreak" blocking : int64 * int64 -> int64;)
+        (fd, WeftIndex.fromInt duration))
 
     fun drain (Fd fd) = await (fn () => (_import "weft_sys_tcdrain" blocking : int64 -> int64;) fd)
-    fun flush (Fd fd, Queue queue) = require ((_import "weft_sys_tcflush" : int64 * int64 -> int64;) (fd, constant queue))
-    fun flow (Fd fd, Flow action) = require ((_import "weft_sys_tcflow" : int64 * int64 -> int64;) (fd, constant action))
+    fun flush (Fd fd, Queue queue) =
+      require ((_import "weft_sys_tcflush" : int64 * int64 -> int64;) (fd, constant queue))
+    fun flow (Fd fd, Flow action) =
+      require ((_import "weft_sys_tcflow" : int64 * int64 -> int64;) (fd, constant action))
     fun getpgrp (Fd fd) = Pid (check ((_import "weft_sys_tcgetpgrp" : int64 -> int64;) fd))
     fun setpgrp (Fd fd, Pid group) = require ((_import "weft_sys_tcsetpgrp" : int64 * int64 -> int64;) (fd, group))
   end

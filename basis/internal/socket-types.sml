@@ -23,7 +23,8 @@ struct
     check ((_import "weft_sys_get_option" : int64 * int64 * int64 -> int64;) (fd, constant level, constant option))
 
   fun setOption (level, option) (Socket fd, value) =
-    require ((_import "weft_sys_set_option" : int64 * int64 * int64 * int64 -> int64;) (fd, constant level, constant option, value))
+    require ((_import "weft_sys_set_option" : int64 * int64 * int64 * int64 -> int64;)
+      (fd, constant level, constant option, value))
 
   fun getFlag option socket = getOption option socket <> 0
   fun setFlag option (socket, on) = setOption option (socket, if on then 1 else 0)

@@ -28,12 +28,14 @@ struct
       val chunkSize = WeftRaw.max (1, WeftIndex.fromInt (#chunkSize usable))
       fun read wanted =
         unpack (supported (#readVec usable, IO.BlockingNotSupported) (WeftRaw.toInt (WeftRaw.max (wanted, chunkSize))))
-      fun attempt () = Option.map unpack (supported (#readVecNB usable, IO.NonblockingNotSupported) (WeftRaw.toInt chunkSize))
+      fun attempt () =
+        Option.map unpack (supported (#readVecNB usable, IO.NonblockingNotSupported) (WeftRaw.toInt chunkSize))
     in
       WeftIn.new
         ({ name = #name usable, reader = reader, read = read, attempt = attempt, close = #close usable
          , available = fn () => case #avail usable () of SOME n => WeftIndex.fromInt n | NONE => 0
-         , position = fn () => case (#getPos usable, #setPos usable) of (SOME get, SOME _) => SOME (get ()) | _ => NONE },
+         , position = fn () =>
+           case (#getPos usable, #setPos usable) of (SOME get, SOME _) => SOME (get ()) | _ => NONE },
          data)
     end
 
@@ -65,7 +67,8 @@ struct
     let
       val PrimIO.WR {name, chunkSize, writeArr, close, ...} = PrimIO.augmentWriter writer
       fun write (from, start, count) =
-        WeftIndex.fromInt (supported (writeArr, IO.BlockingNotSupported) (arraySlice (from, WeftRaw.toInt start, WeftRaw.toInt count)))
+        WeftIndex.fromInt (supported (writeArr, IO.BlockingNotSupported)
+          (arraySlice (from, WeftRaw.toInt start, WeftRaw.toInt count)))
     in
       WeftOut.new
         ({ name = name, origin = WeftOut.Writer (Writer writer), size = WeftRaw.max (1, WeftIndex.fromInt chunkSize)
@@ -89,10 +92,12 @@ struct
       if WeftOut.isActive out then (WeftOut.drain out; action (writerOf out)) else raise IO.ClosedStream)
 
   fun getPosOut out : out_pos =
-    whenFlushed (out, "getPosOut") (fn PrimIO.WR {getPos, ...} => (out, supported (getPos, IO.RandomAccessNotSupported) ()))
+    whenFlushed (out, "getPosOut")
+      (fn PrimIO.WR {getPos, ...} => (out, supported (getPos, IO.RandomAccessNotSupported) ()))
 
   fun setPosOut ((out, position) : out_pos) =
-    whenFlushed (out, "setPosOut") (fn PrimIO.WR {setPos, ...} => (supported (setPos, IO.RandomAccessNotSupported) position; out))
+    whenFlushed (out, "setPosOut")
+      (fn PrimIO.WR {setPos, ...} => (supported (setPos, IO.RandomAccessNotSupported) position; out))
 
   fun filePosOut ((_, position) : out_pos) = position
 end

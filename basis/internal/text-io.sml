@@ -18,10 +18,12 @@ struct
   fun nextLine (stream : StreamIO.instream) =
     let
       val (line, rest) =
-        WeftIn.inputUntil (stream, "inputLine", fn (data, start, _) => lineEnd (data, start, WeftVector.length data), fn _ => 0)
+        WeftIn.inputUntil (stream, "inputLine", fn (data, start, _) => lineEnd (data, start, WeftVector.length data),
+          fn _ => 0)
       val count = WeftVector.length line
     in
-      (if count = 0 then NONE else if WeftVector.sub (line, count - 1) = #"\n" then SOME line else SOME (line ^ "\n"), rest)
+      (if count = 0 then NONE else if WeftVector.sub (line, count - 1) = #"\n" then SOME line
+        else SOME (line ^ "\n"), rest)
     end
 
   structure StreamIO =

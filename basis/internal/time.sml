@@ -10,7 +10,8 @@ struct
     if n < 0 then 0 else (_prim "convertChecked" : intinf -> int64;) n handle Overflow => 9223372036854775807
 
   fun fromParts (seconds, nanoseconds) =
-    Nanoseconds ((_prim "convert" : int64 -> intinf;) seconds * 1000000000 + (_prim "convert" : int64 -> intinf;) nanoseconds)
+    Nanoseconds ((_prim "convert" : int64 -> intinf;) seconds * 1000000000 + (_prim "convert" : int64 -> intinf;)
+      nanoseconds)
 
   (* Whole seconds, rounded down, and the nanoseconds after them. *)
   fun toParts (Nanoseconds n) =

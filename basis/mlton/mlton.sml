@@ -26,11 +26,13 @@ struct
 
     local
       fun checked (array, i) =
-        let val i = WeftIndex.fromInt i in if WeftIndex.below (i, WeftArray.length array) then i else raise Subscript end
+        let val i = WeftIndex.fromInt i
+        in if WeftIndex.below (i, WeftArray.length array) then i else raise Subscript end
 
       (* An unbounded int may be boxed, so it is added to by swapping. *)
       fun addBySwapping (read, swap) (amount : int) =
-        let val old = read () in if eq (swap (old, old + amount), old) then old else addBySwapping (read, swap) amount end
+        let val old = read ()
+        in if eq (swap (old, old + amount), old) then old else addBySwapping (read, swap) amount end
     in
       fun arrayCompareAndSwap (array : 'a array, i) (old, new) =
         (_prim "arrayCas" : 'a array * int64 * 'a * 'a -> 'a;) (array, checked (array, i), old, new)

@@ -39,7 +39,8 @@ struct
           WeftC.withMemory wanted (fn memory =>
             let
               val got = WeftError.check (WeftC.wait (fn () =>
-                (_import "weft_sys_read_at" blocking : int64 * word64 * int64 * int64 -> int64;) (fd, memory, wanted, offset + done)))
+                (_import "weft_sys_read_at" blocking : int64 * word64 * int64 * int64 -> int64;)
+                  (fd, memory, wanted, offset + done)))
             in
               WeftC.loadArray (to, start + done, memory, got); got
             end)

@@ -5,7 +5,8 @@ sig
   type date
   exception Date
   val date :
-    {year : int, month : month, day : int, hour : int, minute : int, second : int, offset : WeftTime.time option} -> date
+    {year : int, month : month, day : int, hour : int, minute : int, second : int,
+      offset : WeftTime.time option} -> date
   val year : date -> int
   val month : date -> month
   val day : date -> int
@@ -53,7 +54,8 @@ struct
     , (Aug, "August"), (Sep, "September"), (Oct, "October"), (Nov, "November"), (Dec, "December") ]
 
   val weekdays =
-    [(Sun, "Sunday"), (Mon, "Monday"), (Tue, "Tuesday"), (Wed, "Wednesday"), (Thu, "Thursday"), (Fri, "Friday"), (Sat, "Saturday")]
+    [(Sun, "Sunday"), (Mon, "Monday"), (Tue, "Tuesday"), (Wed, "Wednesday"), (Thu, "Thursday"), (Fri, "Friday"),
+      (Sat, "Saturday")]
 
   fun indexIn ([], _) = raise Date
     | indexIn ((first, _ : string) :: rest, wanted) = if first = wanted then 0 else 1 + indexIn (rest, wanted)
@@ -76,14 +78,17 @@ struct
 
   (* Seconds since 1970, reading the fields as UTC. *)
   fun clockSeconds (year, month, day, hour, minute, second) =
-    ((((daysTo (wide year, wide (indexIn (months, month))) + wide day - 1) * 24 + wide hour) * 60) + wide minute) * 60 + wide second
+    ((((daysTo (wide year,
+      wide (indexIn (months, month))) + wide day - 1) * 24 + wide hour) * 60) + wide minute) * 60 + wide second
 
-  fun secondsOf ({year, month, day, hour, minute, second, ...} : date) = clockSeconds (year, month, day, hour, minute, second)
+  fun secondsOf ({year, month, day, hour, minute, second, ...} : date) =
+    clockSeconds (year, month, day, hour, minute, second)
 
   fun fromClockSeconds (seconds : int64, offset, isDst) : date =
     let
       val (days, rest) = (seconds div 86400, seconds mod 86400)
-      fun latest (candidate : int64, start) = if start candidate <= days then candidate else latest (candidate - 1, start)
+      fun latest (candidate : int64, start) =
+        if start candidate <= days then candidate else latest (candidate - 1, start)
       val year = latest (1971 + days * 400 div 146097, fn year => daysTo (year, 0))
       val month = latest (11, fn month => daysTo (year, month))
     in
@@ -111,8 +116,12 @@ struct
         case offset of
           NONE => fromClockSeconds (seconds, NONE, NONE)
         | SOME west =>
-            let val wholeDays = Time.fromSeconds ((_prim "quot" : intinf * intinf -> intinf;) (Time.toSeconds west, 86400) * 86400)
-            in fromClockSeconds (seconds + wholeSeconds wholeDays, SOME (Time.- (west, wholeDays)), NONE) end
+            let
+              val wholeDays =
+                Time.fromSeconds ((_prim "quot" : intinf * intinf -> intinf;) (Time.toSeconds west, 86400) * 86400)
+            in
+              fromClockSeconds (seconds + wholeSeconds wholeDays, SOME (Time.- (west, wholeDays)), NONE)
+            end
       end)
 
   fun localOffset () = WeftTime.fromParts (~ (#east (zoneAt (wholeSeconds (Time.now ())))), 0)
@@ -131,7 +140,8 @@ struct
 
   fun compare (a, b) =
     let
-      fun fields ({year, month, day, hour, minute, second, ...} : date) = [year, indexIn (months, month), day, hour, minute, second]
+      fun fields ({year, month, day, hour, minute, second, ...} : date) =
+        [year, indexIn (months, month), day, hour, minute, second]
     in
       List.collate Int.compare (fields a, fields b)
     end
@@ -189,7 +199,11 @@ struct
       fun expect c = if next () = c then () else raise Mismatch
       fun name table =
         let val text = take 3
-        in case List.find (fn (_, name) => abbreviate name = text) table of SOME (value, _) => value | NONE => raise Mismatch end
+        in
+          case List.find (fn (_, name) => abbreviate name = text) table of
+            SOME (value, _) => value
+          | NONE => raise Mismatch
+        end
       fun digit (c, n) = if Char.isDigit c then 10 * n + ord c - ord #"0" else raise Mismatch
       fun number count = CharVector.foldl digit 0 (take count)
       fun read () =

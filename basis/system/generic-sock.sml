@@ -13,7 +13,8 @@ struct
   open WeftSocketTypes
 
   fun socket' (Family family, Kind kind, protocol) =
-    Socket (check ((_import "weft_sys_socket" : int64 * int64 * int64 -> int64;) (family, kind, WeftIndex.fromInt protocol)))
+    Socket (check ((_import "weft_sys_socket" : int64 * int64 * int64 -> int64;)
+      (family, kind, WeftIndex.fromInt protocol)))
 
   fun socketPair' (Family family, Kind kind, protocol) =
     let val ends : int64 array = WeftArray.alloc 2

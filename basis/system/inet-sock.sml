@@ -40,7 +40,8 @@ struct
 
   fun fromAddr address =
     if Socket.familyOfAddr address <> inetAF then WeftError.failWith "EAFNOSUPPORT"
-    else let val fields = map WeftReply.number (parts address) in (Host (List.nth (fields, 1)), WeftRaw.toInt (List.last fields)) end
+    else let val fields = map WeftReply.number (parts address) in
+      (Host (List.nth (fields, 1)), WeftRaw.toInt (List.last fields)) end
 
   fun any port = toAddr (Host 0, port)
 

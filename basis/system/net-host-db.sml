@@ -30,14 +30,17 @@ struct
 
   fun entry (addresses :: name :: aliases) =
         let
-          fun address i = Host (CharVector.foldl (fn (c, n) => 256 * n + WeftIndex.fromInt (ord c)) 0 (substring (addresses, 4 * i, 4)))
+          fun address i =
+            Host (CharVector.foldl (fn (c, n) => 256 * n + WeftIndex.fromInt (ord c)) 0
+              (substring (addresses, 4 * i, 4)))
         in
           SOME (Entry {name = name, aliases = aliases, addrs = List.tabulate (size addresses div 4, address)})
         end
     | entry _ = NONE
 
   fun getByName name = entry (WeftReply.byName name (_import "weft_sys_host_by_name" blocking : word64 -> int64;))
-  fun getByAddr (Host host) = entry (WeftReply.await (fn () => (_import "weft_sys_host_by_address" blocking : int64 -> int64;) host))
+  fun getByAddr (Host host) =
+    entry (WeftReply.await (fn () => (_import "weft_sys_host_by_address" blocking : int64 -> int64;) host))
   fun getHostName () = List.nth (WeftReply.strings ((_import "weft_sys_uname" : unit -> int64;) ()), 1)
 
   fun toString (Host host) =
@@ -49,14 +52,20 @@ struct
       fun digit (base : int64) source =
         case getc source of
           SOME (c, rest) =>
-            let val value = WeftIndex.fromInt (if Char.isDigit c then ord c - 48 else if Char.isHexDigit c then ord (Char.toLower c) - 87 else 16)
-            in if value < base then SOME (value, rest) else NONE end
+            let
+              val value =
+                WeftIndex.fromInt (if Char.isDigit c then ord c - 48
+                  else if Char.isHexDigit c then ord (Char.toLower c) - 87 else 16)
+            in
+              if value < base then SOME (value, rest) else NONE
+            end
         | NONE => NONE
       fun digits base (n, source) =
         case digit base source of
           SOME (d, rest) => digits base (WeftRaw.min (n * base + d, 0x100000000), rest)
         | NONE => (n, source)
-      fun after wanted source = case getc source of SOME (c, rest) => if Char.toLower c = wanted then SOME rest else NONE | NONE => NONE
+      fun after wanted source =
+        case getc source of SOME (c, rest) => if Char.toLower c = wanted then SOME rest else NONE | NONE => NONE
       fun number source =
         case digit 10 source of
           SOME (0, rest) =>

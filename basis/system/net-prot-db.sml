@@ -16,12 +16,14 @@ struct
   fun aliases (entry : entry) = #aliases entry
   fun protocol (entry : entry) = #protocol entry
 
-  fun entry (number :: name :: aliases) = SOME {name = name, aliases = aliases, protocol = WeftRaw.toInt (WeftReply.number number)}
+  fun entry (number :: name :: aliases) =
+    SOME {name = name, aliases = aliases, protocol = WeftRaw.toInt (WeftReply.number number)}
     | entry _ = NONE
 
   fun getByName name = entry (WeftReply.byName name (_import "weft_sys_protocol_by_name" blocking : word64 -> int64;))
 
   fun getByNumber number =
     if number < 0 orelse number > 65535 then NONE
-    else entry (WeftReply.await (fn () => (_import "weft_sys_protocol_by_number" blocking : int64 -> int64;) (WeftIndex.fromInt number)))
+    else entry (WeftReply.await (fn () =>
+      (_import "weft_sys_protocol_by_number" blocking : int64 -> int64;) (WeftIndex.fromInt number)))
 end

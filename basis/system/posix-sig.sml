@@ -147,7 +147,8 @@ sig
   val time : unit -> WeftTime.time
   val times :
     unit
-    -> {elapsed : WeftTime.time, utime : WeftTime.time, stime : WeftTime.time, cutime : WeftTime.time, cstime : WeftTime.time}
+    -> {elapsed : WeftTime.time, utime : WeftTime.time, stime : WeftTime.time, cutime : WeftTime.time,
+      cstime : WeftTime.time}
   val getenv : string -> string option
   val environ : unit -> string list
   val ctermid : unit -> string

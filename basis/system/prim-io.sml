@@ -93,7 +93,8 @@ struct
     in
       RD { name = name, chunkSize = if left () = 0 then 1 else left ()
          , readVec = SOME (checked "readVec" readVec), readArr = SOME (checked "readArr" readArr)
-         , readVecNB = SOME (checked "readVecNB" (SOME o readVec)), readArrNB = SOME (checked "readArrNB" (SOME o readArr))
+         , readVecNB = SOME (checked "readVecNB" (SOME o readVec)),
+           readArrNB = SOME (checked "readArrNB" (SOME o readArr))
          , block = SOME (checked "block" ignore), canInput = SOME (checked "canInput" (fn () => true))
          , avail = checked "avail" (SOME o left), getPos = NONE, setPos = NONE, endPos = NONE, verifyPos = NONE
          , close = fn () => closed := true, ioDesc = NONE }
@@ -108,11 +109,13 @@ struct
       fun checked function = unlessClosed ("<null>", closed) function
     in
       WR { name = "<null>", chunkSize = 1
-         , writeVec = SOME (checked "writeVec" VectorSlice.length), writeArr = SOME (checked "writeArr" ArraySlice.length)
+         , writeVec = SOME (checked "writeVec" VectorSlice.length),
+           writeArr = SOME (checked "writeArr" ArraySlice.length)
          , writeVecNB = SOME (checked "writeVecNB" (SOME o VectorSlice.length))
          , writeArrNB = SOME (checked "writeArrNB" (SOME o ArraySlice.length))
          , block = SOME (checked "block" ignore), canOutput = SOME (checked "canOutput" (fn () => true))
-         , getPos = NONE, setPos = NONE, endPos = NONE, verifyPos = NONE, close = fn () => closed := true, ioDesc = NONE }
+         , getPos = NONE, setPos = NONE, endPos = NONE, verifyPos = NONE, close = fn () =>
+           closed := true, ioDesc = NONE }
     end
 
   fun either (NONE, other) = other

@@ -7,7 +7,8 @@ struct
   datatype passive = Passive
   datatype active = Active
 
-  fun nameIn (table, wanted) = case List.find (fn (_, value) => value = wanted) table of SOME (name, _) => name | NONE => "UNKNOWN"
+  fun nameIn (table, wanted) =
+    case List.find (fn (_, value) => value = wanted) table of SOME (name, _) => name | NONE => "UNKNOWN"
   fun valueIn (table, wanted : string) = Option.map #2 (List.find (fn (name, _) => name = wanted) table)
 
   structure AF =
@@ -60,10 +61,12 @@ struct
       let val seconds = Time.toSeconds (getOpt (time, Time.zeroTime))
       in
         if seconds < 0 orelse seconds > 0x7FFFFFFF then raise Time.Time
-        else require ((_import "weft_sys_set_linger" : int64 * bool * int64 -> int64;) (fd, isSome time, Int64.fromLarge seconds))
+        else require ((_import "weft_sys_set_linger" : int64 * bool * int64 -> int64;)
+          (fd, isSome time, Int64.fromLarge seconds))
       end
 
-    fun nameOf (fd, ofPeer) = Address (WeftReply.string ((_import "weft_sys_socket_name" : int64 * bool -> int64;) (fd, ofPeer)))
+    fun nameOf (fd, ofPeer) =
+      Address (WeftReply.string ((_import "weft_sys_socket_name" : int64 * bool -> int64;) (fd, ofPeer)))
     fun getPeerName (Socket fd) = nameOf (fd, true)
     fun getSockName (Socket fd) = nameOf (fd, false)
     fun getNREAD (Socket fd) = WeftRaw.toInt (check ((_import "weft_sys_unread_bytes" : int64 -> int64;) fd))
@@ -76,7 +79,8 @@ struct
   fun bind (Socket fd, Address bytes) =
     require ((_import "weft_sys_bind" : int64 * string * int64 -> int64;) (fd, bytes, WeftVector.length bytes))
 
-  fun listen (Socket fd, backlog) = require ((_import "weft_sys_listen" : int64 * int64 -> int64;) (fd, WeftIndex.fromInt backlog))
+  fun listen (Socket fd, backlog) =
+    require ((_import "weft_sys_listen" : int64 * int64 -> int64;) (fd, WeftIndex.fromInt backlog))
 
   fun unlessBlocked operation =
     SOME (operation ())
@@ -86,11 +90,13 @@ struct
   (* accept and connect have no flag for a single call. *)
   fun withoutBlocking (Socket fd) operation =
     let
-      fun control (command, flags) = check ((_import "weft_sys_fcntl" : int64 * int64 * int64 -> int64;) (fd, constant command, flags))
+      fun control (command, flags) =
+        check ((_import "weft_sys_fcntl" : int64 * int64 * int64 -> int64;) (fd, constant command, flags))
       val flags = control ("F_GETFL", 0)
     in
       control ("F_SETFL", WeftFileSystem.orb (flags, constant "O_NONBLOCK"));
-      (unlessBlocked operation handle e => (control ("F_SETFL", flags); raise e)) before ignore (control ("F_SETFL", flags))
+      (unlessBlocked operation handle e => (control ("F_SETFL", flags); raise e))
+        before ignore (control ("F_SETFL", flags))
     end
 
   fun addressAndNumber call =
@@ -102,7 +108,8 @@ struct
 
   fun connect (Socket fd, Address bytes) =
     WeftC.withBytes bytes (fn (address, size) =>
-      require (WeftC.wait (fn () => (_import "weft_sys_connect" blocking : int64 * word64 * int64 -> int64;) (fd, address, size))))
+      require (WeftC.wait (fn () =>
+        (_import "weft_sys_connect" blocking : int64 * word64 * int64 -> int64;) (fd, address, size))))
 
   fun acceptNB socket = withoutBlocking socket (fn () => accept socket)
   fun connectNB (socket, address) = isSome (withoutBlocking socket (fn () => connect (socket, address)))
@@ -123,7 +130,8 @@ struct
     let
       fun requests (event, descriptors) = map (event o valOf o WeftOSIO.pollDesc) descriptors
       val answers =
-        WeftOSIO.poll (requests (WeftOSIO.pollIn, rds) @ requests (WeftOSIO.pollOut, wrs) @ requests (WeftOSIO.pollPri, exs), timeout)
+        WeftOSIO.poll (requests (WeftOSIO.pollIn, rds) @ requests (WeftOSIO.pollOut, wrs) @ requests
+          (WeftOSIO.pollPri, exs), timeout)
       fun ready happened = map (WeftOSIO.pollToIODesc o WeftOSIO.infoToPollDesc) (List.filter happened answers)
     in
       {rds = ready WeftOSIO.isIn, wrs = ready WeftOSIO.isOut, exs = ready WeftOSIO.isPri}
@@ -168,7 +176,8 @@ struct
 
   fun sendVector patient request = send (Word8VectorSlice.base, WeftC.storeVector) patient request
   fun sendArray patient request = send (Word8ArraySlice.base, WeftC.storeArray) patient request
-  fun receiveVector patient request = receive patient request (fn filled => WeftC.loadVector filled : Word8Vector.vector)
+  fun receiveVector patient request =
+    receive patient request (fn filled => WeftC.loadVector filled : Word8Vector.vector)
 
   fun receiveArray patient (socket, slice, flags) =
     let val (to, start, count) = Word8ArraySlice.base slice

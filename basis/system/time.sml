@@ -87,7 +87,8 @@ struct
         val step = power (9 - kept)
         val (down, twiceRest) = (abs n div step, 2 * (abs n mod step))
         val rounded = if twiceRest > step orelse twiceRest = step andalso down mod 2 = 1 then down + 1 else down
-        val fraction = if places = 0 then [] else #"." :: digits (rounded mod power kept, kept, digits (0, places - kept, []))
+        val fraction =
+          if places = 0 then [] else #"." :: digits (rounded mod power kept, kept, digits (0, places - kept, []))
         val unsigned = digits (rounded div power kept, 1, fraction)
       in
         implode (if n < 0 then #"~" :: unsigned else unsigned)
@@ -99,7 +100,8 @@ struct
     let
       fun digit source =
         case getc source of
-          SOME (c, rest) => if #"0" <= c andalso c <= #"9" then SOME (widen (WeftIndex.fromInt (ord c - 48)), rest) else NONE
+          SOME (c, rest) => if #"0" <= c andalso c <= #"9" then SOME (widen (WeftIndex.fromInt (ord c - 48)), rest)
+            else NONE
         | NONE => NONE
       fun whole (n, source) = case digit source of SOME (d, rest) => whole (10 * n + d, rest) | NONE => (n, source)
       fun fraction (n, weight, source) =
@@ -114,7 +116,8 @@ struct
           | (SOME _, _) => SOME (seconds * second, rest)
           | (NONE, _) => NONE
         end
-      fun signed (sign, source) = case unsigned source of SOME (n, rest) => SOME (Nanoseconds (sign * n), rest) | NONE => NONE
+      fun signed (sign, source) =
+        case unsigned source of SOME (n, rest) => SOME (Nanoseconds (sign * n), rest) | NONE => NONE
       val source = StringCvt.skipWS getc source
     in
       case getc source of

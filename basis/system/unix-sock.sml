@@ -33,7 +33,8 @@ struct
   val unixAF = family "AF_UNIX"
 
   fun toAddr path =
-    Address (WeftReply.string ((_import "weft_sys_unix_address" : string * int64 -> int64;) (path, WeftVector.length path)))
+    Address (WeftReply.string ((_import "weft_sys_unix_address" : string * int64 -> int64;)
+      (path, WeftVector.length path)))
 
   (* A sender that is not bound has no name. *)
   fun fromAddr address = case parts address of [_, path] => path | _ => ""

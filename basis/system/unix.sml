@@ -28,7 +28,8 @@ struct
 
   fun executeInEnv (path, arguments, environment) =
     WeftChild.create
-      {path = path, arguments = arguments, environment = environment, sources = [WeftChild.Pipe, WeftChild.Pipe, WeftChild.Inherit]}
+      {path = path, arguments = arguments, environment = environment,
+        sources = [WeftChild.Pipe, WeftChild.Pipe, WeftChild.Inherit]}
 
   fun execute (path, arguments) = executeInEnv (path, arguments, WeftPosixProcess.environ ())
   fun toChild (child : WeftChild.t) = hd (#ends child)

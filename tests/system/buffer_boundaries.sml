@@ -6,14 +6,17 @@ val text = concat lines
 
 fun writeWith put = let val out = TextIO.openOut file in put out; TextIO.closeOut out end
 fun readWith get = let val stream = TextIO.openIn file in get stream before TextIO.closeIn stream end
-fun collect next stream = let fun loop parts = case next stream of NONE => rev parts | SOME x => loop (x :: parts) in loop [] end
+fun collect next stream =
+  let fun loop parts = case next stream of NONE => rev parts | SOME x => loop (x :: parts) in loop [] end
 fun unlessEmpty "" = NONE
   | unlessEmpty part = SOME part
 fun intact name = check (name, readWith TextIO.inputAll = text)
 
 val () = (writeWith (fn out => TextIO.output (out, text)); intact "output")
 val () = (writeWith (fn out => CharVector.app (fn c => TextIO.output1 (out, c)) text); intact "output1")
-val () = (writeWith (fn out => app (fn line => TextIO.outputSubstr (out, Substring.triml 1 (Substring.full ("#" ^ line)))) lines); intact "outputSubstr")
+val () =
+  (writeWith (fn out => app (fn line => TextIO.outputSubstr
+    (out, Substring.triml 1 (Substring.full ("#" ^ line)))) lines); intact "outputSubstr")
 val () = check ("inputLine", readWith (collect TextIO.inputLine) = lines)
 val () = check ("input", concat (readWith (collect (unlessEmpty o TextIO.input))) = text)
 val () = check ("inputN", concat (readWith (collect (fn stream => unlessEmpty (TextIO.inputN (stream, 40001))))) = text)

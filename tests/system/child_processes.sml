@@ -9,7 +9,9 @@ fun ending status =
 
 val () = say (map (ending o OS.Process.system) ["true", "exit 7", "kill -9 $$"])
 
-val child = Unix.executeInEnv ("/bin/sh", ["-c", "read line; echo \"$line|$1|$GREETING\"; exit 3", "sh", "a b; $c"], ["GREETING=hello"])
+val child =
+  Unix.executeInEnv ("/bin/sh", ["-c", "read line; echo \"$line|$1|$GREETING\"; exit 3", "sh", "a b; $c"],
+    ["GREETING=hello"])
 val (from, to) = Unix.streamsOf child
 val () = (TextIO.output (to, "typed\n"); TextIO.flushOut to; print (TextIO.inputAll from))
 val () = say [ending (Unix.reap child), ending (Unix.reap child)]
@@ -19,8 +21,12 @@ val () = say [Bool.toString (TextIO.canInput (Unix.textInstreamOf idle, 1) = NON
 val () = (Unix.kill (idle, Posix.Signal.kill); say [ending (Unix.reap idle)])
 
 local open MLton.Process in
-  val first = create {path = "/bin/echo", args = ["chained"], env = NONE, stdin = Param.null, stdout = Param.pipe, stderr = Param.self}
-  val second = create {path = "/bin/cat", args = [], env = NONE, stdin = Param.child (getStdout first), stdout = Param.pipe, stderr = Param.null}
+  val first =
+    create {path = "/bin/echo", args = ["chained"], env = NONE, stdin = Param.null, stdout = Param.pipe,
+      stderr = Param.self}
+  val second =
+    create {path = "/bin/cat", args = [], env = NONE, stdin = Param.child (getStdout first), stdout = Param.pipe,
+      stderr = Param.null}
   val () = print (TextIO.inputAll (Child.textIn (getStdout second)))
   val () = say (map Bool.toString [reap first = Posix.Process.W_EXITED, reap second = Posix.Process.W_EXITED])
 end
@@ -28,4 +34,6 @@ end
 val () =
   case Posix.Process.fork () of
     NONE => Posix.Process.exit 0w5
-  | SOME pid => say [Bool.toString (Posix.Process.waitpid (Posix.Process.W_CHILD pid, []) = (pid, Posix.Process.W_EXITSTATUS 0w5))]
+  | SOME pid =>
+      say [Bool.toString (Posix.Process.waitpid (Posix.Process.W_CHILD pid, []) =
+        (pid, Posix.Process.W_EXITSTATUS 0w5))]

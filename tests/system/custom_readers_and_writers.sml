@@ -6,11 +6,13 @@ fun quote s = "\"" ^ String.toString s ^ "\""
 fun reader pieces =
   let
     val left = ref pieces
-    fun readVec _ = case !left of [] => "" | "!" :: rest => (left := rest; raise Fail "jam") | piece :: rest => (left := rest; piece)
+    fun readVec _ =
+      case !left of [] => "" | "!" :: rest => (left := rest; raise Fail "jam") | piece :: rest => (left := rest; piece)
   in
     TextPrimIO.RD
       { name = "script", chunkSize = 8, readVec = SOME readVec, readArr = NONE, readVecNB = NONE, readArrNB = NONE
-      , block = NONE, canInput = NONE, avail = fn () => NONE, getPos = NONE, setPos = NONE, endPos = NONE, verifyPos = NONE
+      , block = NONE, canInput = NONE, avail = fn () =>
+        NONE, getPos = NONE, setPos = NONE, endPos = NONE, verifyPos = NONE
       , close = fn () => say ["reader closed"], ioDesc = NONE }
   end
 
@@ -18,7 +20,8 @@ fun open' pieces = TextIO.mkInstream (S.mkInstream (reader pieces, ""))
 fun cause action = action () handle IO.Io {name, cause, ...} => name ^ ":" ^ exnName cause
 
 val stream = open' ["ab", "c", "", "de", "", "f"]
-val () = say (map (fn read => quote (read stream)) [TextIO.inputAll, fn s => TextIO.inputN (s, 9), TextIO.input, TextIO.input])
+val () =
+  say (map (fn read => quote (read stream)) [TextIO.inputAll, fn s => TextIO.inputN (s, 9), TextIO.input, TextIO.input])
 val () = (TextIO.closeIn stream; TextIO.closeIn stream)
 
 val stream = open' ["par", "!", "tial\nnext"]
@@ -46,7 +49,9 @@ val out = S.mkOutstream (writer, IO.BLOCK_BUF)
 val () = (S.output (out, "abcdefg"); say [quote (!written)])
 val () = (failing := true; say [cause (fn () => (S.flushOut out; "flushed")), quote (!written)])
 val () = (failing := false; S.flushOut out; say [quote (!written)])
-val () = (S.setBufferMode (out, IO.LINE_BUF); S.output (out, "h"); say [quote (!written)]; S.output1 (out, #"\n"); say [quote (!written)])
+val () =
+  (S.setBufferMode (out, IO.LINE_BUF); S.output (out, "h"); say [quote (!written)]; S.output1 (out, #"\n");
+    say [quote (!written)])
 val () = (S.setBufferMode (out, IO.NO_BUF); S.output1 (out, #"i"); say [quote (!written)])
 val () = say [cause (fn () => (S.getPosOut out; "positioned"))]
 val () = (S.getWriter out; say [cause (fn () => (S.output (out, "j"); "written"))])

@@ -19,6 +19,8 @@ val () = say [Int.toString (ForkJoin.pareduce (0, 1000000) 0 (fn (i, sum) => sum
 exception At of int
 fun slowly 0 = ()
   | slowly n = (ignore (List.tabulate (100, fn i => i)); slowly (n - 1))
-val () = ForkJoin.parform (0, 400) (fn i => if i < 150 then slowly 200 else raise At i) handle At i => say [Int.toString i]
-val () = ignore (ForkJoin.par (fn () => (slowly 20000; raise At 1), fn () => raise At 2)) handle At i => say [Int.toString i]
+val () =
+  ForkJoin.parform (0, 400) (fn i => if i < 150 then slowly 200 else raise At i) handle At i => say [Int.toString i]
+val () =
+  ignore (ForkJoin.par (fn () => (slowly 20000; raise At 1), fn () => raise At 2)) handle At i => say [Int.toString i]
 val () = ignore (ForkJoin.alloc ~1 : int array) handle Size => say ["Size"]

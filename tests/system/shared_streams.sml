@@ -23,7 +23,9 @@ val chars : char array = ForkJoin.alloc size
 val () = ForkJoin.parform (0, 7) (fn i =>
   let val start = size * i div 7
   in MPL.File.readChars mapped start (ArraySlice.slice (chars, start, SOME (size * (i + 1) div 7 - start))) end)
-val () = print (Bool.toString (CharVector.tabulate (size, fn i => Array.sub (chars, i)) = TextIO.inputAll (TextIO.openIn file)) ^ "\n")
+val () =
+  print (Bool.toString (CharVector.tabulate (size, fn i =>
+    Array.sub (chars, i)) = TextIO.inputAll (TextIO.openIn file)) ^ "\n")
 val () = ignore (MPL.File.readChar mapped size) handle Subscript => print "Subscript\n"
 val () = (MPL.File.closeFile mapped; ignore (MPL.File.size mapped)) handle MPL.File.Closed => print "Closed\n"
 val () = OS.FileSys.remove file

@@ -11,7 +11,8 @@ structure Stream =
 structure Ints = ImperativeIO (structure StreamIO = Stream structure Vector = IntVector structure Array = IntArray)
 
 fun show v = print (String.concatWith "," (IntVector.foldr (fn (n, rest) => Int.toString n :: rest) [] v) ^ "\n")
-val stream = Ints.mkInstream (Stream.mkInstream (Prim.openVector (IntVector.fromList [3, 4, 5, 600]), IntVector.fromList [1, 2]))
+val stream =
+  Ints.mkInstream (Stream.mkInstream (Prim.openVector (IntVector.fromList [3, 4, 5, 600]), IntVector.fromList [1, 2]))
 val () = show (Ints.inputN (stream, 3))
 val () = show (IntVector.fromList [valOf (Ints.lookahead stream), valOf (Ints.input1 stream)])
 val () = show (Ints.inputAll stream)
