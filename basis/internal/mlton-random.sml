@@ -1,22 +1,16 @@
 structure WeftMLtonRandom =
 struct
-  val state : word64 ref = ref 0w0
+  (* The sequence is MLton's, since programs' output may depend on it: its own compiler orders hash tables by it. *)
+  val state : word32 ref = ref 0w13
 
-  fun srand (seed : word) = state := (_prim "convert" : word -> word64;) seed
+  fun next () = (state := 0w1664525 * !state + 0w1013904223; !state)
+  fun srand (seed : word) = state := (_prim "convert" : word -> word32;) seed
+  fun rand () = (_prim "convert" : word32 -> word;) (next ())
 
-  (* SplitMix64. *)
-  fun rand () =
-    let
-      fun mix (z, shift) = Word64.xorb (z, Word64.>> (z, shift))
-      val () = state := !state + 0wx9E3779B97F4A7C15
-    in
-      (_prim "convert" : word64 -> word;)
-        (mix (mix (mix (!state, 0w30) * 0wxBF58476D1CE4E5B9, 0w27) * 0wx94D049BB133111EB, 0w31))
-    end
-
+  (* The low bits have short periods. *)
   fun alphaNumChar () =
-    String.sub ("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", (_prim "convert" : word -> int;)
-      (rand () mod 0w62))
+    String.sub ("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
+                (_prim "convert" : word32 -> int;) (next () div 0wx10000 mod 0w62))
 
   fun alphaNumString n = CharVector.tabulate (n, fn _ => alphaNumChar ())
 

@@ -34,3 +34,4 @@ val () =
 val (squares, next) = MLton.Vector.unfoldi (3, 1, fn (i, n) => (n * n + i, n + 1))
 val () = say (map Int.toString (Vector.foldr op :: [next] squares))
 val kept = finalizable "at exit"
+val () = say (List.tabulate (2, fn _ => Word.toString (MLton.Random.rand ())))
