@@ -4,6 +4,7 @@
 //! compiled in parallel and then joined with the static data into one object file, whose functions are
 //! local symbols and so cost the linker little.
 
+mod frame_pointer;
 mod isa;
 mod lines;
 mod machine_code;
@@ -104,7 +105,7 @@ impl Compiler<'_> {
         let mut code = MachineCode::default();
         self.translate(unit, |id, context| {
             self.generate(unit, context);
-            code.append(id, context);
+            code.append(id, context, self.options.arch);
         });
         code
     }

@@ -1,11 +1,12 @@
 //! Gathers compiled functions and writes them, with the static data, as one object file.
 
-use crate::{Compiler, lines};
+use crate::{Compiler, frame_pointer, lines};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::ir::{ExternalName, Function, LibCall, UserExternalName};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
 use object::elf;
 use object::write::StandardSection;
+use weft_flat::codegen::Arch;
 use weft_flat::elf::ObjectFile;
 use weft_flat::layout::SegmentId;
 use weft_flat::{Block, ExternId, FuncId};
@@ -76,12 +77,15 @@ const UNIT_ALIGNMENT: u64 = 64;
 
 impl MachineCode {
     /// Takes the function that `context` has just compiled.
-    pub fn append(&mut self, id: FuncId, context: &Context) {
+    pub fn append(&mut self, id: FuncId, context: &Context, arch: Arch) {
         let buffer = &context.compiled_code().expect("the function is compiled").buffer;
         let start =
             self.bytes.len().next_multiple_of(FUNC_ALIGNMENT.max(buffer.alignment as usize));
         self.bytes.resize(start, 0);
         self.bytes.extend_from_slice(buffer.data());
+        if arch == Arch::X86_64 {
+            frame_pointer::omit(&mut self.bytes[start..], &context.func);
+        }
         let start = start as u64;
         let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
         let blocks =

@@ -56,7 +56,12 @@ impl Backend {
     }
 
     pub fn target(&self, arch: Arch, compile: &Compile) -> weft_cps::Target {
-        weft_cps::Target { registers: (self.registers)(arch), convention: self.convention, stacks_hot_code: compile.level >= 2 && !compile.skip_pass.iter().any(|pass| pass == "stack") }
+        weft_cps::Target {
+            registers: (self.registers)(arch),
+            convention: self.convention,
+            stacks_hot_code: compile.level >= 2
+                && !compile.skip_pass.iter().any(|pass| pass == "stack"),
+        }
     }
 
     pub fn compile(&self, module: &Module, options: &Options, product: Product) -> Result<Pieces> {

@@ -76,7 +76,14 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
         Ok(program)
     };
     let generate = |parsed, product, timings: &mut Timings| {
-        pipeline::generate(optimised(parsed, timings)?, compile, &backend, &options, product, timings)
+        pipeline::generate(
+            optimised(parsed, timings)?,
+            compile,
+            &backend,
+            &options,
+            product,
+            timings,
+        )
     };
     Ok(match build.emit {
         Some(Emit::Ast) => parsed.show_ast()?.into(),

@@ -93,6 +93,20 @@ fn write_objects(scratch: &Scratch, objects: Vec<Vec<u8>>) -> Result<Vec<PathBuf
         .collect()
 }
 
+/// In a static link GNU ld warns of each use of glibc's name lookups in the runtime, on two lines, even in code
+/// that it then drops as unused.
+fn without_lookup_warnings(said: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for line in said.split_inclusive('\n') {
+        if line.contains("(.text.weft_") && line.contains("in statically linked applications") {
+            kept.pop_if(|heading| heading.contains("runtime.a("));
+        } else {
+            kept.push(line);
+        }
+    }
+    kept.concat()
+}
+
 /// Runs the command and returns the file that it makes.
 fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
     let (output, program) =
@@ -105,6 +119,6 @@ fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
     if !outcome.status.success() {
         bail!("linking with `{program}` failed ({})\n{}", outcome.status, said.trim_end());
     }
-    crate::progress::print(&said);
+    crate::progress::print(&without_lookup_warnings(&said));
     std::fs::read(output).with_context(|| format!("`{program}` made no output"))
 }

@@ -53,7 +53,9 @@ pub fn optimise(
     });
 }
 
-pub fn lower(program: Program, compile: &Compile,
+pub fn lower(
+    program: Program,
+    compile: &Compile,
     backend: &Backend,
     options: &Options,
     timings: &mut Timings,
@@ -71,7 +73,9 @@ pub fn lower(program: Program, compile: &Compile,
     module
 }
 
-pub fn generate(program: Program, compile: &Compile,
+pub fn generate(
+    program: Program,
+    compile: &Compile,
     backend: &Backend,
     options: &Options,
     product: Product,

@@ -54,7 +54,8 @@ fn compile_afresh(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<Co
     let linker = Linker::new(compile, options.arch)?;
     let (mut program, warnings) = parsed.translate(timings)?;
     pipeline::optimise(&mut program, compile, timings, |_, _| {});
-    let objects = pipeline::generate(program, compile, &backend, &options, Product::Objects, timings)?;
+    let objects =
+        pipeline::generate(program, compile, &backend, &options, Product::Objects, timings)?;
     Ok(Compiled { executable: linker.executable(objects, timings)?, warnings })
 }
 

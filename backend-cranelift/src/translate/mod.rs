@@ -267,29 +267,29 @@ impl Translator<'_> {
 
     fn exit(&mut self, exit: &Exit) {
         match exit {
-            Exit::Goto(to) => self.builder.ins().jump(self.blocks[*to], &[]),
+            Exit::Goto(to) => _ = self.builder.ins().jump(self.blocks[*to], &[]),
             Exit::Branch { test, yes, no } => {
                 let test = self.value(*test);
-                self.builder.ins().brif(test, self.blocks[*yes], &[], self.blocks[*no], &[])
+                self.builder.ins().brif(test, self.blocks[*yes], &[], self.blocks[*no], &[]);
             }
-            Exit::Switch { on, cases, default } => return self.switch(*on, cases, *default),
+            Exit::Switch { on, cases, default } => self.switch(*on, cases, *default),
             Exit::Jump { to, args } => {
                 let results = self.func.results().iter().copied();
                 let (signature, args) =
                     (self.call_signature(CallConv::Tail, args, results), self.values(args));
                 if let Some(callee) = self.import_named(*to, signature) {
-                    self.builder.ins().return_call(callee, &args)
+                    self.builder.ins().return_call(callee, &args);
                 } else {
                     let address = self.value(*to);
-                    self.builder.ins().return_call_indirect(signature, address, &args)
+                    self.builder.ins().return_call_indirect(signature, address, &args);
                 }
             }
             Exit::Return(values) => {
                 let values = self.values(values);
-                self.builder.ins().return_(&values)
+                self.builder.ins().return_(&values);
             }
-            Exit::Unreachable => self.builder.ins().trap(ir::TrapCode::unwrap_user(1)),
-        };
+            Exit::Unreachable => _ = self.builder.ins().trap(ir::TrapCode::unwrap_user(1)),
+        }
     }
 
     fn switch(&mut self, on: Operand, cases: &[(u64, Block)], default: Option<Block>) {

@@ -143,3 +143,14 @@ fn any_name_makes_a_harmless_symbol() {
         sandbox.weft(&format!("run p.cps -g --backend {backend}")).exits(0);
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn cranelift_objects_keep_no_frame_pointer() {
+    let sandbox = Sandbox::with(&[("p.cps", TWICE)]);
+    for level in ["-O0", "-O2"] {
+        sandbox.weft("build p.cps --backend cranelift --emit obj").arg(level).exits(0);
+        let listing = sandbox.command("objdump").args(["-d", "p.o"]).prints();
+        assert!(listing.contains("<ml.twice.") && !listing.contains("%rbp"), "{listing}");
+    }
+}

@@ -44,7 +44,9 @@ fn an_executable_needs_only_libc_and_libm_and_is_small() {
 #[test]
 fn a_static_executable_has_no_loader() {
     let sandbox = Sandbox::with(&[("p.sml", HELLO)]);
-    assert_eq!(sandbox.weft("build p.sml --static").says(0, ""), "");
+    for linker in ["", "--linker cc"] {
+        assert_eq!(sandbox.weft(&format!("build p.sml --static {linker}")).says(0, ""), "");
+    }
     assert!(!sandbox.command("readelf").args(["-l", "p"]).prints().contains("INTERP"));
     assert_eq!(sandbox.execute("p"), "hello\n");
 }
