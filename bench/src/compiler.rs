@@ -1,7 +1,7 @@
 //! How each compiler builds a program, and how its executables are started.
 
 use crate::process::{self, Usage};
-use crate::suite::Program;
+use crate::suite::{Program, has_extension, stem};
 use crate::{Options, read_bytes};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
@@ -17,6 +17,10 @@ const FORK_JOIN: &str = "structure ForkJoin = struct fun par (f, g) = (f (), g (
     if lo < hi then (f lo; parfor grain (lo + 1, hi) f) else () end; ";
 const MLTON_ALLOC: &str =
     "structure ForkJoin = struct open ForkJoin val alloc = Unsafe.Array.alloc end; ";
+
+/// MPL does not show `ForkJoin` to a lone file.
+const MPL_PROJECT: &str = "$(SML_LIB)/basis/basis.mlb $(SML_LIB)/basis/mlton.mlb \
+    $(SML_LIB)/basis/fork-join.mlb program.sml";
 
 /// Peers come first: the first to run a program says what its output should be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum, Serialize, Deserialize)]
@@ -134,15 +138,18 @@ impl Compiler {
         };
 
         let mut inputs = vec![source.clone()];
-        if program.is_mlb() {
+        if has_extension(&source, "mlb") {
             let mut list = command();
             list.args(["-stop", "f"]).arg(&source);
             let (_, files) = process::run(&mut list, options.build_timeout, scratch)?;
             inputs = files.lines().map(|file| scratch.join(file)).collect();
         }
         let key = self.fingerprint(&flags, &inputs)?;
-        let entry =
-            std::path::absolute(cache.join(format!("{}-{}-{key:016x}", program.name, self.kind)))?;
+        let entry = std::path::absolute(cache.join(format!(
+            "{}-{}-{key:016x}",
+            stem(&program.source),
+            self.kind
+        )))?;
         let (path, record) = (entry.join("program"), entry.join("cost.json"));
         // The record is written last, so an interrupted build leaves nothing that counts.
         if let Some(cost) =
@@ -192,7 +199,7 @@ impl Compiler {
     /// The file to compile: the program's own, or a copy with what this compiler needs added.
     fn source(&self, program: &Program, scratch: &Path) -> Result<PathBuf> {
         let append = program.settings.append.as_str();
-        if program.is_mlb() {
+        if has_extension(&program.source, "mlb") {
             ensure!(self.kind != Kind::Polyc, "Poly/ML does not read .mlb files");
             if append.is_empty() {
                 return Ok(program.source.clone());
@@ -207,7 +214,7 @@ impl Compiler {
         let prelude = match self.kind {
             Kind::Mlton if program.parallel => [FORK_JOIN, MLTON_ALLOC].concat(),
             Kind::Polyc if program.parallel => FORK_JOIN.to_owned(),
-            Kind::Polyc => String::new(),
+            Kind::Polyc | Kind::Mpl => String::new(),
             _ if append.is_empty() => return Ok(program.source.clone()),
             _ => String::new(),
         };
@@ -217,6 +224,10 @@ impl Compiler {
             text = with_poly_main(&text)?;
         }
         fs::write(scratch.join("program.sml"), text)?;
+        if self.kind == Kind::Mpl {
+            fs::write(scratch.join("program.mlb"), MPL_PROJECT)?;
+            return Ok(scratch.join("program.mlb"));
+        }
         Ok(scratch.join("program.sml"))
     }
 }

@@ -73,10 +73,6 @@ impl Program {
         })
     }
 
-    pub fn is_mlb(&self) -> bool {
-        has_extension(&self.source, "mlb")
-    }
-
     fn answers_to(&self, word: &String) -> bool {
         self.name == *word || self.settings.tags.contains(word)
     }
@@ -153,10 +149,10 @@ fn is_source(path: &Path) -> bool {
     has_extension(path, "sml") || has_extension(path, "mlb")
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found == extension)
 }
 
-fn stem(path: &Path) -> String {
+pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
