@@ -53,6 +53,12 @@ pub fn prefer_huge_pages(range: Range<usize>) {
     unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_HUGEPAGE) };
 }
 
+/// Has the system supply the pages now rather than on first use.
+pub fn populate(range: Range<usize>) {
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(range.start as *mut _, range.len(), libc::MADV_POPULATE_WRITE) };
+}
+
 /// Gives pages back to the system. They read as zero afterwards if this returns true.
 ///
 /// # Safety

@@ -1,18 +1,27 @@
 //! Major collections: mark, sweep, compact if that pays, and decide how far the heap may grow before the next.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::mark::{Evacuation, mark_all};
 use super::space::Buffer;
 use super::sweep::{BLOCK, sweep};
 use super::{verify, weak};
+use crate::Runtime;
 use crate::options::Config;
 use crate::os::{MIB, lock};
 use crate::sched::Stopped;
+use crate::stats::Counter;
 
-/// The heap grows by this many bytes for each that marking had to scan, which bounds the cost of marking per byte promoted.
-const GROWTH: usize = 2;
+/// The heap grows so that major collections take about one part in this many of the time, within limits.
+const TIME_SHARE: usize = 40;
+
+/// When the last major collection ended, in nanoseconds from the start, and the budget that it gave.
+#[derive(Default)]
+pub struct Pace {
+    ended: Counter,
+    budget: Counter,
+}
 
 /// What may be allocated in the old generation between collections, however little is live.
 pub fn smallest_budget(config: &Config, forks: bool) -> usize {
@@ -70,9 +79,10 @@ pub fn collect(world: &Stopped, request: usize) -> bool {
     }
 
     let room = room(&census).map(|room| room + census.in_holes / 2);
-    let wanted = GROWTH * census.scanned + census.live.saturating_sub(census.scanned) / 2;
+    let wanted = wanted_budget(runtime, &census, start.elapsed());
     let budget = wanted.max(runtime.heap.smallest_budget).min(room.unwrap_or(0));
     old.budget.store((budget + request) as isize, Relaxed);
+    runtime.heap.pace.budget.set(budget + request);
     // A heap that has just been large is likely to be so again, so it shrinks by halves.
     let spare = (2 * budget + request + 16 * MIB).max(size_before / 2);
     lock(&old.free).release_beyond(spare.min(limit.saturating_sub(census.occupied)));
@@ -91,6 +101,20 @@ pub fn collect(world: &Stopped, request: usize) -> bool {
     );
     // With less room than this, the program would do little but collect.
     room.is_some_and(|room| room >= limit / 32)
+}
+
+/// How much to allocate before the next collection, given that this one took `time`.
+fn wanted_budget(runtime: &Runtime, census: &Census, time: Duration) -> usize {
+    let (pace, old) = (&runtime.heap.pace, &runtime.heap.old);
+    let now = runtime.stats.nanoseconds();
+    let allocated = pace.budget.get().saturating_add_signed(-old.budget.load(Relaxed));
+    let interval = (now - pace.ended.get()).max(1);
+    let paced =
+        (allocated as u128 * time.as_nanos() * TIME_SHARE as u128 / interval as u128) as usize;
+    pace.ended.set(now);
+    // The lower limit bounds the marking per byte promoted, and the upper one the footprint.
+    let (scanned, unscanned) = (census.scanned, census.live.saturating_sub(census.scanned));
+    paced.clamp(scanned, (5 * scanned).min(2 * scanned + 16 * MIB)) + unscanned / 2
 }
 
 fn take_census(world: &Stopped, evacuation: &Evacuation) -> Census {

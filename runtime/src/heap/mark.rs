@@ -5,18 +5,20 @@ use std::sync::Arc;
 use weft_abi::{Kind, POINTER_TAG_MASK, WORD};
 
 use super::Heap;
-use super::object::{self, FEW_POINTERS, Object, Slot, Span};
+use super::object::{self, FEW_POINTERS, Object, Shape, Slot, for_later_fields};
 use super::sweep::BLOCK;
-use super::work::{ROUND, Stack, Tracer, Work};
+use super::work::{ROUND, Stack, Tracer, Tracing, Work};
 use crate::arch::prefetch;
-use crate::os::{KIB, lock};
+use crate::os::{MIB, lock};
 use crate::sched::{Gang, Stopped};
 use crate::worker::Worker;
 
 /// How many objects are on their way from memory at a time.
 const LOOKAHEAD: usize = 16;
+/// An object that lies less than this far past the last one is as good as cached.
+const NEAR: usize = 512;
 /// Marking less than this is over before a helper could wake.
-const WORTH_SHARING: usize = 512 * KIB;
+const WORTH_SHARING: usize = MIB;
 
 /// For each block, whether to move the objects that start in it.
 pub type Evacuation = Option<Arc<[bool]>>;
@@ -38,32 +40,26 @@ pub fn mark_all(world: &Stopped, evacuation: &Evacuation) -> usize {
         }
         tracer.work.add_span(super::globals(runtime));
     }
-    trace(world.leader, None, evacuation);
+    // The last collection tells whether this one is likely to be long.
+    let head_start = if runtime.stats.live.get() > 4 * WORTH_SHARING { 0 } else { WORTH_SHARING };
+    trace(world.leader, Work::default(), head_start, evacuation);
     Gang::finish(world);
     runtime.workers.all().map(|worker| std::mem::take(&mut lock(&worker.tracer).traced)).sum()
 }
 
-/// One worker's part. The leader needs no atomic operations until it has shared some work.
-fn trace(worker: &'static Worker, given: Option<Work>, evacuation: &Evacuation) {
+/// One worker's part.
+fn trace(worker: &'static Worker, given: Work, head_start: usize, evacuation: &Evacuation) {
     let mut tracer = lock(&worker.tracer);
-    let mut racing = given.is_some();
-    tracer.work.absorb(given.unwrap_or_default());
+    tracer.work.absorb(given);
     let mut marker = Marker {
         heap: &worker.runtime.heap,
         tracer: &mut tracer,
         evacuation: evacuation.as_deref(),
     };
-    let mut next_offer = if racing { 0 } else { WORTH_SHARING };
-    while if racing { marker.round::<true>() } else { marker.round::<false>() } {
-        if marker.tracer.traced >= next_offer
-            && let Some(shared) = marker.tracer.work.share(worker)
-        {
-            racing = true;
-            next_offer = marker.tracer.traced + WORTH_SHARING / 8;
-            let evacuation = evacuation.clone();
-            Gang::add(worker.runtime, None, move |helper| trace(helper, Some(shared), &evacuation));
-        }
-    }
+    marker.finish(worker, head_start, |work| {
+        let evacuation = evacuation.clone();
+        Gang::add(worker.runtime, None, move |helper| trace(helper, work, 0, &evacuation));
+    });
 }
 
 struct Marker<'a> {
@@ -72,8 +68,11 @@ struct Marker<'a> {
     evacuation: Option<&'a [bool]>,
 }
 
-impl Marker<'_> {
-    /// Does a bounded amount of work, and says whether any is left.
+impl Tracing for Marker<'_> {
+    fn tracer(&mut self) -> &mut Tracer {
+        self.tracer
+    }
+
     fn round<const RACING: bool>(&mut self) -> bool {
         if self.evacuation.is_some() {
             self.mark_moving::<RACING>();
@@ -81,7 +80,7 @@ impl Marker<'_> {
             self.mark_in_place::<RACING>();
         }
         // Enough for the next round, so that its queue stays full.
-        for _ in 0..LOOKAHEAD {
+        for _ in 0..ROUND {
             if self.tracer.work.stack.len() >= ROUND {
                 break;
             }
@@ -90,64 +89,83 @@ impl Marker<'_> {
         }
         !self.tracer.work.is_empty()
     }
+}
 
-    /// The inner loop. Objects pass from the stack through a queue, and are prefetched as they enter it.
+impl Marker<'_> {
+    /// The inner loop. Promotion lays objects out in the order in which this finds them, so most are next to the last
+    /// one and are marked at once. The others wait in a queue while they are prefetched.
     #[inline(never)]
     fn mark_in_place<const RACING: bool>(&mut self) {
         let (old, bitmap) = (self.heap.old.region, self.heap.bitmap);
         let mut queue = [0; LOOKAHEAD];
-        let (mut taken, mut queued, mut scanned) = (0, 0, 0);
+        let (mut taken, mut queued) = (0, 0);
+        let (mut fuel, mut scanned, mut last) = (ROUND, 0, 0);
+        let is_near = |value: usize, last: usize| value.wrapping_sub(last) < NEAR;
         let mut stack = Stack::open(&mut self.tracer.work.stack);
-        loop {
-            while queued < ROUND.min(taken + LOOKAHEAD) {
-                // SAFETY: nothing else touches the vector until `close`.
-                let Some(value) = (unsafe { stack.pop() }) else { break };
-                prefetch(value);
-                prefetch(bitmap.card(value).address());
-                queue[queued % LOOKAHEAD] = value;
-                queued += 1;
-            }
-            if taken == queued {
-                break;
-            }
-            // SAFETY: the stack holds pointers to reachable old objects.
-            let object = unsafe { Object::at(queue[taken % LOOKAHEAD]) };
-            taken += 1;
-            if bitmap.is_set(object.address()) {
-                continue;
-            }
-            let header = object.header();
-            let (words, slots) = match object::small_record(header) {
-                Some((words, pointers)) => (words, Span::of_words(object.word(1), pointers)),
-                None => {
-                    let shape = object.shape_with(header);
-                    let (words, count) =
-                        (shape.bytes / WORD, shape.slots.count * shape.slots.pointers);
-                    if count > FEW_POINTERS
-                        || count > 0 && shape.slots.stride != shape.slots.pointers
-                    {
-                        if bitmap.mark::<RACING>(object.address(), words) {
-                            scanned += words;
-                            self.tracer.work.spans.push(shape.slots);
+        while fuel > 0 {
+            // SAFETY: nothing else touches the vector until `close`.
+            let mut value = match unsafe { stack.pop() } {
+                Some(value) if is_near(value, last) => value,
+                None if taken == queued => break,
+                popped => {
+                    if let Some(far) = popped {
+                        if bitmap.is_set(far) {
+                            continue;
                         }
-                        continue;
+                        prefetch(far);
+                        queue[queued % LOOKAHEAD] = far;
+                        queued += 1;
+                        if queued - taken < LOOKAHEAD {
+                            continue;
+                        }
                     }
-                    (words, Span::of_words(shape.slots.first, count))
+                    taken += 1;
+                    queue[(taken - 1) % LOOKAHEAD]
                 }
             };
-            if bitmap.mark::<RACING>(object.address(), words) {
-                scanned += words.min(UNSCANNED_WORDS);
-                let mut index = slots.count;
-                while index > 0 {
-                    index -= 1;
-                    let value = slots.first.offset(index).get();
+            while !bitmap.is_set(value) {
+                // SAFETY: the value points to a reachable old object.
+                let object = unsafe { Object::at(value) };
+                let header = object.header();
+                let small =
+                    object::small_record(header).or_else(|| object::small_other(object, header));
+                fuel -= 1;
+                last = object.address();
+                prefetch(last + NEAR);
+                let Some((words, pointers)) = small else {
+                    let shape = object.shape_with(header);
+                    if bitmap.mark::<RACING>(last, shape.bytes / WORD) {
+                        scanned += scanned_words(&shape);
+                        self.tracer
+                            .work
+                            .spans
+                            .extend((!shape.slots.is_empty()).then_some(shape.slots));
+                    }
+                    break;
+                };
+                if !bitmap.mark::<RACING>(last, words) {
+                    break;
+                }
+                scanned += words;
+                if pointers == 0 {
+                    break;
+                }
+                for_later_fields(pointers, |index| {
+                    let child = object.word(index).get();
                     // SAFETY: a round has at most `ROUND` objects, each of at most `FEW_POINTERS` pointers.
+                    unsafe { stack.push_if(old.holds(child), child) };
+                });
+                value = object.word(1).get();
+                if value & !POINTER_TAG_MASK != object.word(words).address() || fuel == 0 {
+                    // SAFETY: as above.
                     unsafe { stack.push_if(old.holds(value), value) };
+                    break;
                 }
             }
         }
         // SAFETY: this is the vector that was opened.
         unsafe { stack.close(&mut self.tracer.work.stack) };
+        self.tracer.work.stack.extend((taken..queued).map(|index| queue[index % LOOKAHEAD]));
         self.tracer.traced += scanned * WORD;
     }
 
@@ -163,11 +181,10 @@ impl Marker<'_> {
             if !self.heap.bitmap.mark::<RACING>(object.address(), shape.bytes / WORD) {
                 continue;
             }
+            self.tracer.traced += scanned_words(&shape) * WORD;
             if shape.slots.count * shape.slots.pointers > FEW_POINTERS {
-                self.tracer.traced += shape.bytes;
                 self.tracer.work.spans.push(shape.slots);
             } else {
-                self.tracer.traced += shape.bytes.min(UNSCANNED_WORDS * WORD);
                 shape.slots.for_each(|slot| self.visit::<RACING>(slot));
             }
         }
@@ -195,5 +212,8 @@ impl Marker<'_> {
     }
 }
 
-/// An object with few pointers costs no more to mark than one of this many words, however long it is.
-const UNSCANNED_WORDS: usize = 32;
+/// What an object costs to mark. Without pointers, a long one costs little more than a short one.
+fn scanned_words(shape: &Shape) -> usize {
+    let words = shape.bytes / WORD;
+    if shape.slots.is_empty() { words.min(8) } else { words }
+}

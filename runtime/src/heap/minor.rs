@@ -8,8 +8,9 @@ use std::time::Instant;
 use weft_abi::{Header, Kind, POINTER_TAG_MASK, WORD};
 
 use super::Heap;
-use super::object::{self, FEW_POINTERS, Object, Slot};
-use super::work::{ROUND, Stack, Tracer, Work};
+use super::object::{self, Object, Slot, for_later_fields};
+use super::work::{ROUND, Stack, Tracer, Tracing, Work};
+use crate::arch::prefetch;
 use crate::os::{KIB, lock};
 use crate::sched::{self, Gang, PromotedFork, Stopped};
 use crate::worker::Worker;
@@ -17,7 +18,7 @@ use crate::worker::Worker;
 /// Stopping one more worker costs about as much as promoting this many bytes.
 const STOP_COST: usize = 64 * KIB;
 /// A collection that promotes less than this is over before a helper could wake.
-const WORTH_SHARING: usize = 256 * KIB;
+const WORTH_SHARING: usize = 768 * KIB;
 
 /// Collects the worker's own nursery, into which nothing outside points.
 pub fn collect_local(worker: &'static Worker) {
@@ -30,7 +31,7 @@ pub fn collect_local(worker: &'static Worker) {
     sched::offer(worker.runtime, &mut tracer.forks);
     worker.stats.promoted.add(promoted);
     if worker.nursery_filled() {
-        worker.adapt_nursery(worker.nursery_used(), promoted);
+        worker.adapt_nursery(promoted);
     }
     worker.reset_nursery();
     worker.stats.local_minor.record(start.elapsed());
@@ -51,11 +52,11 @@ pub fn collect_global(world: &Stopped) {
         } else {
             others += 1;
             Gang::add(runtime, Some(other.index), move |helper| {
-                trace(helper, true, Some(other), Work::default())
+                trace(helper, Some(other), Work::default())
             });
         }
     }
-    trace(leader, others > 0, Some(leader), Work::default());
+    trace(leader, Some(leader), Work::default());
     Gang::finish(world);
 
     let (mut used, mut promoted) = (0, 0);
@@ -73,7 +74,7 @@ pub fn collect_global(world: &Stopped) {
     for worker in runtime.workers.all() {
         let own = worker.nursery_used();
         if filled && own > 0 {
-            worker.adapt_nursery(own, (cost as u128 * own as u128 / used as u128) as usize);
+            worker.adapt_nursery((cost as u128 * own as u128 / used as u128) as usize);
         }
         worker.reset_nursery();
     }
@@ -85,25 +86,16 @@ fn add_roots(owner: &Worker, work: &mut Work) {
     work.stack.extend(owner.roots().map(Slot::address));
 }
 
-/// One worker's part in a global collection. It needs no atomic operations until it has company.
-fn trace(worker: &'static Worker, mut racing: bool, roots_of: Option<&Worker>, given: Work) {
+/// One worker's part in a global collection.
+fn trace(worker: &'static Worker, roots_of: Option<&Worker>, given: Work) {
     let mut tracer = lock(&worker.tracer);
     tracer.work.absorb(given);
     if let Some(owner) = roots_of {
         add_roots(owner, &mut tracer.work);
     }
-    let mut promotion = Promotion { heap: &worker.runtime.heap, tracer: &mut tracer };
-    let mut next_offer =
-        promotion.tracer.traced + if racing { WORTH_SHARING / 8 } else { WORTH_SHARING };
-    while if racing { promotion.round::<true>() } else { promotion.round::<false>() } {
-        if promotion.tracer.traced >= next_offer
-            && let Some(shared) = promotion.tracer.work.share(worker)
-        {
-            racing = true;
-            next_offer = promotion.tracer.traced + WORTH_SHARING / 8;
-            Gang::add(worker.runtime, None, move |helper| trace(helper, true, None, shared));
-        }
-    }
+    let head_start = if worker.runtime.gang.is_alone() { WORTH_SHARING } else { 0 };
+    let share = |work| Gang::add(worker.runtime, None, move |helper| trace(helper, None, work));
+    Promotion { heap: &worker.runtime.heap, tracer: &mut tracer }.finish(worker, head_start, share);
 }
 
 struct Promotion<'a> {
@@ -114,6 +106,9 @@ struct Promotion<'a> {
 /// Small objects are copied in pieces of this many words, which may run past their end.
 const PIECE_WORDS: usize = 4;
 
+/// How far from an object the copy loop prefetches.
+const REACH: usize = 1024;
+
 /// Why the inner loop ended.
 enum Pause {
     StackEmpty,
@@ -123,8 +118,11 @@ enum Pause {
     BufferFull(Slot, usize),
 }
 
-impl Promotion<'_> {
-    /// Does a bounded amount of work, and says whether any is left.
+impl Tracing for Promotion<'_> {
+    fn tracer(&mut self) -> &mut Tracer {
+        self.tracer
+    }
+
     fn round<const RACING: bool>(&mut self) -> bool {
         let mut fuel = ROUND;
         loop {
@@ -140,8 +138,10 @@ impl Promotion<'_> {
             }
         }
     }
+}
 
-    /// The inner loop. It takes slots from the stack, and promotes small records and plain frames without a call.
+impl Promotion<'_> {
+    /// The inner loop. It takes slots from the stack, and promotes small objects without a call.
     #[inline(always)]
     fn promote_small<const RACING: bool>(&mut self, fuel: &mut usize) -> Pause {
         let young = self.heap.young;
@@ -158,6 +158,9 @@ impl Promotion<'_> {
             while young.holds(value) {
                 // SAFETY: the value is a young pointer, and nurseries stay intact until the collection ends.
                 let from = unsafe { Object::at(value) };
+                // A list leads down through the nursery, and a tree mostly up.
+                prefetch(value - REACH);
+                prefetch(value + REACH);
                 let header = from.header();
                 let (words, pointers) = match object::small_record(header) {
                     Some(sizes) => sizes,
@@ -165,7 +168,7 @@ impl Promotion<'_> {
                         slot.set(object::moved_to(header) | value & POINTER_TAG_MASK);
                         break;
                     }
-                    None => match plain_frame(header) {
+                    None => match object::small_other(from, header) {
                         Some(sizes) => sizes,
                         None => break 'slots Pause::Unusual(slot),
                     },
@@ -191,14 +194,12 @@ impl Promotion<'_> {
                 if pointers == 0 {
                     break;
                 }
-                let mut index = pointers;
-                while index > 1 {
+                for_later_fields(pointers, |index| {
+                    let child = from.word(index).get();
+                    prefetch(if young.holds(child) { child } else { value });
                     // SAFETY: a round has at most `ROUND` objects, each of at most `FEW_POINTERS` pointers.
-                    unsafe {
-                        stack.push_if(young.holds(from.word(index).get()), to.word(index).address())
-                    };
-                    index -= 1;
-                }
+                    unsafe { stack.push_if(young.holds(child), to.word(index).address()) };
+                });
                 (slot, value) = (to.word(1), from.word(1).get());
             }
         };
@@ -231,34 +232,40 @@ impl Promotion<'_> {
 
     /// Puts more slots on the empty stack, and says whether there were any to look at.
     fn refill_stack(&mut self) -> bool {
-        let (young, work) = (self.heap.young, &mut self.tracer.work);
-        if let Some(piece) = work.next_piece() {
-            piece.for_each(|slot| {
-                if young.holds(slot.get()) {
-                    crate::arch::prefetch(slot.get());
-                    work.stack.push(slot.address());
+        /// Taking this many at once lets their cache misses overlap.
+        const BATCH: usize = 128;
+        let (heap, work) = (self.heap, &mut self.tracer.work);
+        let piece = work.next_piece();
+        let Work { stack, remembered, cards, .. } = work;
+        let mut push = |slot: Slot| {
+            if heap.young.holds(slot.get()) {
+                prefetch(slot.get());
+                stack.push(slot.address());
+            }
+        };
+        if let Some(piece) = piece {
+            piece.for_each(push);
+        } else if !remembered.is_empty() {
+            let first = remembered.len().saturating_sub(BATCH);
+            remembered[first.saturating_sub(BATCH)..first].iter().for_each(|&slot| prefetch(slot));
+            // SAFETY: a remembered slot is a global or lies in the old generation.
+            remembered.drain(first..).for_each(|slot| push(unsafe { Slot::at(slot) }));
+        } else if !cards.is_empty() {
+            let first = cards.len().saturating_sub(4 * BATCH);
+            cards[first..].iter().for_each(|&card| prefetch(heap.bitmap.card(card).address()));
+            for card in cards.drain(first..) {
+                let mut bits = heap.bitmap.card(card).get();
+                heap.bitmap.card(card).set(0);
+                while let Some(highest) = bits.checked_ilog2() {
+                    remembered.push(card + highest as usize * WORD);
+                    bits ^= 1 << highest;
                 }
-            });
-            return true;
-        }
-        let Some(card) = work.cards.pop() else { return false };
-        let mut bits = self.heap.bitmap.card(card).get();
-        self.heap.bitmap.card(card).set(0);
-        while let Some(highest) = bits.checked_ilog2() {
-            work.stack.push(card + highest as usize * WORD);
-            bits ^= 1 << highest;
+            }
+        } else {
+            return false;
         }
         true
     }
-}
-
-/// The size in words and the pointer count of a small frame that is not a fork's.
-#[inline(always)]
-fn plain_frame(header: Header) -> Option<(usize, usize)> {
-    let frame = (header.kind() == Kind::Frame).then(|| object::descriptor(header))?;
-    let (words, pointers) = (1 + frame.words as usize, frame.pointers as usize);
-    (frame.offered.is_null() && words <= 32 && pointers <= FEW_POINTERS)
-        .then_some((words, pointers))
 }
 
 /// # Safety

@@ -41,6 +41,7 @@ pub(crate) struct Heap {
     old: space::Space,
     bitmap: bitmap::Bitmap,
     smallest_budget: usize,
+    pace: major::Pace,
     /// See Note [Shared young objects].
     shared_young: CacheLine<AtomicBool>,
     weak_pointers: Mutex<Vec<Object>>,
@@ -58,6 +59,7 @@ impl Heap {
             bitmap: bitmap::Bitmap::new(old.region),
             old,
             smallest_budget,
+            pace: major::Pace::default(),
             shared_young: CacheLine::default(),
             weak_pointers: Mutex::default(),
             stressed_minors: AtomicUsize::new(0),
@@ -67,6 +69,15 @@ impl Heap {
     /// The index of the worker in whose nursery a young address lies.
     pub fn nursery_index(&self, address: usize) -> usize {
         (address - self.young.base) / self.nursery_stride
+    }
+
+    /// A job for an idle worker: page faults cost a growing heap more than collections do. Says whether there was any.
+    pub fn fetch_expected_page(&self) -> bool {
+        self.old.fetch_expected_page()
+    }
+
+    pub fn expects_pages(&self) -> bool {
+        self.old.expects_pages()
     }
 
     pub fn young_is_shared(&self) -> bool {
@@ -117,16 +128,19 @@ pub(crate) fn collect_nursery(worker: &'static Worker) {
             .workers
             .all()
             .all(|other| other.index == worker.index || !other.running.load(Relaxed));
-    if !runtime.heap.young_is_shared() && !deserves_help {
+    let occupied = runtime.heap.old.occupied.load(Relaxed);
+    let local = !runtime.heap.young_is_shared() && !deserves_help;
+    if local {
         minor::collect_local(worker);
-        if !major_is_due(runtime, 0) {
-            return;
-        }
     }
-    if let Some(world) = stop_and_empty_nurseries(worker)
+    if (!local || major_is_due(runtime, 0))
+        && let Some(world) = stop_and_empty_nurseries(worker)
         && major_is_due(runtime, 0)
     {
         collect_old(&world, 0);
+    }
+    if runtime.heap.old.occupied.load(Relaxed) > occupied && runtime.heap.old.expect_growth() {
+        sched::rouse_spare_core(runtime);
     }
 }
 
@@ -246,7 +260,13 @@ fn find_room(worker: &'static Worker, bytes: usize, zeroed: bool) -> usize {
         sched::offer_young_forks(worker);
     }
     worker.stats.allocated.add(bytes);
-    let take = || runtime.heap.old.take_exactly(bytes, zeroed);
+    let take = || {
+        let address = runtime.heap.old.take_exactly(bytes, zeroed);
+        if bytes >= 4 * MIB && runtime.heap.expects_pages() {
+            sched::rouse_spare_core(runtime);
+        }
+        address
+    };
     loop {
         if !major_is_due(runtime, bytes)
             && let Some(address) = take()

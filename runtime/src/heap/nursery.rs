@@ -7,15 +7,16 @@ use weft_abi::ALLOCATION_SLACK;
 use super::object::Region;
 use crate::Runtime;
 use crate::options::Config;
-use crate::os::{self, HUGE_PAGE, MIB};
+use crate::os::{self, HUGE_PAGE, KIB, MIB};
 use crate::stats::Counter;
 use crate::worker::Worker;
 
 /// How many fillings of the nursery are judged together.
 const WINDOW: usize = 8;
-/// A nursery doubles when more than one part in this many survives, and halves when less than one in `SHRINK_BELOW` does.
-const GROW_ABOVE: usize = 50;
-const SHRINK_BELOW: usize = 400;
+/// A nursery doubles when more than this many bytes are promoted for each microsecond that passes, which takes about
+/// 2% of the time, and halves when fewer than `SHRINK_BELOW` are.
+const GROW_ABOVE: usize = 64;
+const SHRINK_BELOW: usize = 12;
 /// The start of each nursery has small pages, so that a small program stays small.
 const SMALL_PAGED: usize = MIB;
 
@@ -33,6 +34,7 @@ pub fn reserve_all(config: &Config) -> Region {
     Region { base: os::reserve_aligned(size), size }
 }
 
+#[derive(Default)]
 pub struct Nursery {
     base: usize,
     size: Counter,
@@ -41,6 +43,8 @@ pub struct Nursery {
     /// What has been allocated in this window, and what collecting it has cost, in bytes promoted.
     window_used: Counter,
     window_cost: Counter,
+    /// In nanoseconds from the start of the program.
+    window_start: Counter,
 }
 
 impl Nursery {
@@ -48,14 +52,7 @@ impl Nursery {
         let stride = stride(&runtime.config);
         let start = runtime.heap.young.base + index * stride;
         os::prefer_huge_pages(start + HUGE_PAGE..start + stride);
-        let (size, touched, window_used, window_cost) = Default::default();
-        let nursery = Nursery {
-            base: start + HUGE_PAGE - SMALL_PAGED,
-            size,
-            touched,
-            window_used,
-            window_cost,
-        };
+        let nursery = Nursery { base: start + HUGE_PAGE - SMALL_PAGED, ..Nursery::default() };
         nursery.size.set(runtime.config.smallest_nursery);
         nursery
     }
@@ -90,25 +87,32 @@ impl Worker {
         self.nursery_used() >= self.nursery.size() / 2
     }
 
-    /// Resizes the nursery, given that collecting `used` bytes has cost as much as promoting `cost`.
-    pub fn adapt_nursery(&self, used: usize, cost: usize) {
-        let (nursery, config) = (&self.nursery, &self.runtime.config);
-        nursery.window_used.add(used);
+    /// Resizes the nursery, given that collecting it has just cost as much as promoting `cost` bytes.
+    pub fn adapt_nursery(&self, cost: usize) {
+        let (nursery, runtime) = (&self.nursery, self.runtime);
+        let (size, config) = (nursery.size(), &runtime.config);
+        nursery.window_used.add(self.nursery_used());
         nursery.window_cost.add(cost);
-        let (size, cost) = (nursery.size(), nursery.window_cost.get());
-        let window = WINDOW * size;
-        let wanted = if cost > window / GROW_ABOVE {
-            // A nursery far larger than the old generation would decide the program's footprint.
-            let in_proportion = 4 * MIB + 2 * self.runtime.heap.old.occupied.load(Relaxed);
-            if 2 * size <= in_proportion { 2 * size } else { size }
-        } else if nursery.window_used.get() < window {
+        let (used, cost) = (nursery.window_used.get(), nursery.window_cost.get());
+        // A window ends early when much survives, so that a program that builds a large value soon has room.
+        if used < WINDOW * size && cost < size / 2 {
             return;
-        } else if cost < window / SHRINK_BELOW {
-            size / 2 / os::KIB * os::KIB
+        }
+        let now = runtime.stats.nanoseconds();
+        let microseconds = (now - nursery.window_start.get()) / 1000;
+        let wanted = if cost > GROW_ABOVE * microseconds {
+            // Nurseries far larger than the old generation would decide the program's footprint.
+            let mutators = if runtime.program.forks == 0 { 1 } else { config.workers };
+            (2 * size).min(4 * MIB + runtime.heap.old.occupied.load(Relaxed) / mutators).max(size)
+        } else if cost < SHRINK_BELOW * microseconds {
+            size / 2
         } else {
             size
         };
-        nursery.size.set(wanted.clamp(config.smallest_nursery, config.largest_nursery));
+        nursery
+            .size
+            .set((wanted / KIB * KIB).clamp(config.smallest_nursery, config.largest_nursery));
+        nursery.window_start.set(now);
         nursery.touched.raise_to(nursery.size());
         nursery.window_used.set(0);
         nursery.window_cost.set(0);

@@ -219,3 +219,35 @@ pub fn small_record(header: Header) -> Option<(usize, usize)> {
     let low = Header(header.0 & u64::from(u32::MAX));
     small.then(|| (1 + low.size(), low.pointers()))
 }
+
+/// The same for any other small object that needs no special care, which a fork frame does.
+#[inline(always)]
+pub fn small_other(object: Object, header: Header) -> Option<(usize, usize)> {
+    let (words, pointers) = match header.kind() {
+        Kind::Frame if descriptor(header).offered.is_null() => fixed_size(header),
+        Kind::Sequence => {
+            let words = (object.word(SEQUENCE_LENGTH / WORD).get() * header.size()).div_ceil(WORD);
+            match header.pointers() {
+                0 => (1 + words, 0),
+                // A short length points into no heap, so it can pass for a pointer slot.
+                pointers if pointers * WORD == header.size() => (1 + words, 1 + words),
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    (words < 32 && pointers <= FEW_POINTERS).then_some((1 + words, pointers))
+}
+
+/// Visits the indices of an object's pointers from the last down to the second. Most objects have at most two.
+#[inline(always)]
+pub fn for_later_fields(pointers: usize, mut visit: impl FnMut(usize)) {
+    let mut index = pointers;
+    while index > 2 {
+        visit(index);
+        index -= 1;
+    }
+    if pointers > 1 {
+        visit(2);
+    }
+}

@@ -18,7 +18,7 @@ use super::work::Work;
 use crate::os::lock;
 use crate::worker::Worker;
 
-pub const REMEMBERED_CAPACITY: usize = 16 * 1024;
+pub const REMEMBERED_CAPACITY: usize = 128 * 1024;
 
 /// What did not fit in the buffer. Its size is bounded by that of the heap, however many stores there are.
 #[derive(Default)]
@@ -59,7 +59,11 @@ impl Worker {
         let heap = &self.runtime.heap;
         let mut spilled = lock(&self.spilled);
         let mut slots = self.buffered_slots().peekable();
+        let mut ahead = self.buffered_slots().skip(16);
         while let Some(slot) = slots.next() {
+            if let Some(later) = ahead.next().filter(|&later| heap.old.region.holds(later)) {
+                crate::arch::prefetch(heap.bitmap.card(later).address());
+            }
             if !heap.old.region.holds(slot) {
                 spilled.globals = true;
                 continue;
@@ -92,7 +96,7 @@ impl Worker {
         if !self.has_remembered() {
             return;
         }
-        work.stack.extend(self.buffered_slots().rev());
+        work.remembered.extend(self.buffered_slots().rev());
         self.reset_remembered();
         let mut spilled = lock(&self.spilled);
         work.cards.extend(spilled.cards.drain(..).rev());

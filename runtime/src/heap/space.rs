@@ -36,6 +36,10 @@ pub struct Free {
     /// For each huge page from `first_page` on, whether it may have been written since the system last cleared it.
     dirty: Vec<bool>,
     first_page: usize,
+    /// Huge pages that will soon be written. An idle worker faults them in from the last, to meet the writer halfway.
+    expected: Vec<usize>,
+    /// The top when pages were last expected beyond it.
+    last_top: usize,
 }
 
 impl Space {
@@ -45,8 +49,17 @@ impl Space {
         let base = start + HUGE_PAGE - MIB;
         let size = size / MIB * MIB;
         os::prefer_huge_pages(start + HUGE_PAGE..base + size);
-        let (holes, runs, dirty) = Default::default();
-        let free = Free { holes, runs, top: base, end: base + size, dirty, first_page: start };
+        let (holes, runs, dirty, expected) = Default::default();
+        let free = Free {
+            holes,
+            runs,
+            top: base,
+            end: base + size,
+            dirty,
+            first_page: start,
+            expected,
+            last_top: base,
+        };
         Space {
             region: Region { base, size },
             free: Mutex::new(free),
@@ -71,6 +84,7 @@ impl Space {
         let mut free = lock(&self.free);
         let extent = self.take(&mut free, bytes, bytes)?;
         let stale = if zeroed { free.dirty_parts(&extent) } else { Vec::new() };
+        free.expect(extent.start + HUGE_PAGE..extent.end);
         free.set_dirty(&extent);
         drop(free);
         for part in stale {
@@ -78,6 +92,32 @@ impl Space {
             unsafe { (part.start as *mut u8).write_bytes(0, part.len()) };
         }
         Some(extent.start)
+    }
+
+    /// Expects the top to rise as far again as it just has. Says whether there are pages for an idle worker to fetch.
+    pub fn expect_growth(&self) -> bool {
+        let mut free = lock(&self.free);
+        let risen = free.top.saturating_sub(free.last_top);
+        free.last_top = free.top;
+        // The guess must add little to the footprint if it is wrong.
+        let affordable =
+            (self.budget.load(Relaxed).max(0) as usize).min(self.occupied.load(Relaxed) / 6);
+        if risen > 0 && affordable >= HUGE_PAGE {
+            let ahead = free.top
+                ..free.end.min(free.top + (risen + 2 * HUGE_PAGE).min(affordable) + HUGE_PAGE);
+            free.expect(ahead);
+        }
+        !free.expected.is_empty()
+    }
+
+    pub fn expects_pages(&self) -> bool {
+        !lock(&self.free).expected.is_empty()
+    }
+
+    /// Faults in one expected page, and says whether there was one.
+    pub fn fetch_expected_page(&self) -> bool {
+        let page = lock(&self.free).expected.pop();
+        page.inspect(|&page| os::populate(page..page + HUGE_PAGE)).is_some()
     }
 
     /// Room to promote into. Collections are timed so that there is always some.
@@ -120,6 +160,7 @@ impl Free {
             self.top = last.start;
         }
         self.runs.clear();
+        self.expected.clear();
         self.holes.clear();
         extents.into_iter().rev().for_each(|extent| self.add(extent));
     }
@@ -140,6 +181,18 @@ impl Free {
         let pages = self.pages(extent);
         self.dirty.resize(self.dirty.len().max(pages.end), false);
         self.dirty[pages].fill(true);
+    }
+
+    fn expect(&mut self, extent: Extent) {
+        for page in (extent.start.next_multiple_of(HUGE_PAGE)..extent.end / HUGE_PAGE * HUGE_PAGE)
+            .step_by(HUGE_PAGE)
+        {
+            let whole = page..page + HUGE_PAGE;
+            if self.dirty.get(self.pages(&whole).start) != Some(&true) {
+                self.set_dirty(&whole);
+                self.expected.push(page);
+            }
+        }
     }
 
     fn dirty_parts(&self, extent: &Extent) -> Vec<Extent> {

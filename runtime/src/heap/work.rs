@@ -4,6 +4,7 @@ use weft_abi::WORD;
 
 use super::object::{FEW_POINTERS, Span};
 use super::space::Buffer;
+use crate::os::{KIB, MIB};
 use crate::sched::{Gang, PromotedFork};
 use crate::worker::Worker;
 
@@ -27,13 +28,18 @@ pub struct Work {
     /// Addresses of slots in a minor collection, and of objects in a major one.
     pub stack: Vec<usize>,
     pub spans: Vec<Span>,
+    /// Addresses of remembered slots, which are seldom cached.
+    pub remembered: Vec<usize>,
     /// Addresses of cards whose bits stand for remembered slots.
     pub cards: Vec<usize>,
 }
 
 impl Work {
     pub fn is_empty(&self) -> bool {
-        self.stack.is_empty() && self.spans.is_empty() && self.cards.is_empty()
+        self.stack.is_empty()
+            && self.spans.is_empty()
+            && self.remembered.is_empty()
+            && self.cards.is_empty()
     }
 
     pub fn add_span(&mut self, span: Span) {
@@ -54,7 +60,7 @@ impl Work {
     }
 
     /// Splits off about half, if there is enough and another worker could take it.
-    pub fn share(&mut self, worker: &Worker) -> Option<Work> {
+    fn share(&mut self, worker: &Worker) -> Option<Work> {
         /// Keeps splitting a huge stack from taking time in proportion to it.
         const MOST: usize = 16 * 1024;
         if !Gang::wants_task(worker.runtime) {
@@ -69,9 +75,13 @@ impl Work {
                 items.drain(..count / 2).collect()
             }
         }
-        let Work { stack, spans, cards } = self;
-        let mut shared =
-            Work { stack: older_half(stack), spans: older_half(spans), cards: older_half(cards) };
+        let Work { stack, spans, remembered, cards } = self;
+        let mut shared = Work {
+            stack: older_half(stack),
+            spans: older_half(spans),
+            remembered: older_half(remembered),
+            cards: older_half(cards),
+        };
         if let [span] = &mut spans[..]
             && span.count * span.pointers > 2 * PIECE
         {
@@ -85,7 +95,34 @@ impl Work {
     pub fn absorb(&mut self, mut other: Work) {
         self.stack.append(&mut other.stack);
         self.spans.append(&mut other.spans);
+        self.remembered.append(&mut other.remembered);
         self.cards.append(&mut other.cards);
+    }
+}
+
+/// A loop that can run on several workers at once.
+pub trait Tracing {
+    fn tracer(&mut self) -> &mut Tracer;
+
+    /// Does a bounded amount of work, and says whether any is left. `RACING` says whether other threads are at it too.
+    fn round<const RACING: bool>(&mut self) -> bool;
+
+    /// Runs to the end. After `head_start` bytes it passes work to `share` whenever a helper could take some.
+    fn finish(&mut self, worker: &Worker, head_start: usize, share: impl Fn(Work)) {
+        let gang = &worker.runtime.gang;
+        let mut next_offer = self.tracer().traced + head_start;
+        let mut gap = 32 * KIB;
+        while if gang.is_alone() { self.round::<false>() } else { self.round::<true>() } {
+            let tracer = self.tracer();
+            if tracer.traced >= next_offer
+                && let Some(work) = tracer.work.share(worker)
+            {
+                share(work);
+                // A list gives helpers only crumbs, so each offer waits longer than the last.
+                gap = (gap + gap / 2).min(4 * MIB);
+                next_offer = tracer.traced + gap;
+            }
+        }
     }
 }
 

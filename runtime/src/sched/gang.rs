@@ -48,6 +48,13 @@ impl Gang {
                 < threads
     }
 
+    /// Whether the caller, which is tracing, is the only one, and will be until it adds a task.
+    pub fn is_alone(&self) -> bool {
+        // Pairs with the Release that ends a task. A free leader has ended its share and adds nothing more.
+        let own = usize::from(self.leader_is_free.load(Acquire));
+        self.unfinished.load(Acquire) == own
+    }
+
     /// Queues a task. The world must stay stopped until [`Gang::finish`] has returned.
     pub fn add(
         runtime: &'static Runtime,
@@ -96,7 +103,7 @@ impl Gang {
         let gang = &runtime.gang;
         let done = || gang.unfinished.load(Acquire) == 0;
         let ready = || done() || gang.has_tasks();
-        gang.leader_is_free.store(true, Relaxed);
+        gang.leader_is_free.store(true, Release);
         while !done() {
             if !gang.help(world.leader) && !spin(runtime, 4 * SPIN, ready) {
                 runtime.world.leader.sleep(None, ready);

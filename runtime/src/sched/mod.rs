@@ -98,6 +98,15 @@ pub fn start(runtime: &'static Runtime) -> &'static Worker {
     first
 }
 
+/// Has an idle worker look for a job, if there is a core for it.
+pub fn rouse_spare_core(runtime: &'static Runtime) {
+    if runtime.workers.all().filter(|worker| worker.running.load(Relaxed)).count()
+        < runtime.config.cores
+    {
+        runtime.workers.rouse_one(runtime);
+    }
+}
+
 /// Steals work for the rest of the process, once the worker has left ML code.
 pub fn seek_work(worker: &'static Worker) -> ! {
     let thief = Thief::new(worker);
@@ -177,7 +186,12 @@ impl Thief {
         let runtime = self.worker.runtime;
         let workers = &runtime.workers;
         if runtime.program.forks == 0 {
-            return workers.work.sleep(None, || runtime.gang.has_tasks());
+            if !runtime.heap.fetch_expected_page() {
+                workers
+                    .work
+                    .sleep(None, || runtime.gang.has_tasks() || runtime.heap.expects_pages());
+            }
+            return;
         }
         if let Some(victim) = self.pick(|other| other.running.load(Relaxed)) {
             victim.interrupt();
@@ -185,7 +199,10 @@ impl Thief {
         let ready =
             || runtime.gang.has_tasks() || workers.all().any(|other| !other.deque.is_empty());
         // A victim answers within microseconds, so only a long wait after that is worth a sleep.
-        if !spin(runtime, self.patience.min(SPIN / 2), ready) && self.patience > SPIN / 2 {
+        if !spin(runtime, self.patience.min(SPIN / 2), ready)
+            && self.patience > SPIN / 2
+            && !runtime.heap.fetch_expected_page()
+        {
             workers.work.sleep(Some(self.patience), ready);
         }
         // Between them, the idle workers ask about once a millisecond at the least.
