@@ -1,6 +1,7 @@
 //! The optimiser: a list of passes from CPS to CPS.
 
 mod arguments;
+mod closures;
 mod context;
 mod edit;
 mod holes;
@@ -41,6 +42,7 @@ const TIDY: Pass = Pass {
     level: 0,
     run: |program, _| each_func(program, |_, func, cx| shrink::tidy(func, cx.imports)),
 };
+const SPREAD: Pass = Pass { name: "spread", level: 0, run: |program, _| spread::run(program) };
 const USELESS: Pass = Pass { name: "useless", level: 1, run: |program, _| useless::run(program) };
 const INLINE: Pass =
     Pass { name: "inline", level: 1, run: |program, level| inline::run(program, level > 1) };
@@ -55,9 +57,13 @@ const PIPELINE: &[Pass] = &[
     TIDY,
     // A datatype that loses constructors here may then be spread.
     USELESS,
-    Pass { name: "spread", level: 0, run: |program, _| spread::run(program) },
+    SPREAD,
     TIDY,
     INLINE,
+    // Only now, when specialisation has separated the uses of each higher-order function.
+    Pass { name: "closures", level: 2, run: |program, _| closures::run(program) },
+    Pass { level: 2, ..SPREAD },
+    Pass { level: 2, ..SHRINK },
     Pass { name: "arguments", level: 1, run: |program, _| arguments::run(program) },
     USELESS,
     Pass { name: "results", level: 2, run: |program, _| results::run(program) },

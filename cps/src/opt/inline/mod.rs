@@ -130,7 +130,7 @@ impl Inliner<'_> {
         let reaches_cycle =
             callees.iter().any(|callee| is_open(callee) || self.nodes[*callee].reaches_cycle);
         let node = &mut self.nodes[id];
-        node.summary = Some(Summary::of(&self.program.funcs[id]));
+        node.summary = Some(Summary::of(&self.program.funcs[id], &self.program.imports));
         node.reaches_cycle = reaches_cycle && !node.breaks_cycle;
         node.breaks_cycle &= reaches_cycle;
     }

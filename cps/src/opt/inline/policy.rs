@@ -2,6 +2,7 @@
 
 use crate::analysis::{Cfg, Loops, cold_conts};
 use crate::ir::*;
+use cranelift_entity::PrimaryMap;
 
 const TINY: usize = 8;
 /// A function this small is inlined everywhere but on cold paths.
@@ -26,14 +27,17 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(func: &Func) -> Summary {
+    pub fn of(func: &Func, imports: &PrimaryMap<ImportId, Import>) -> Summary {
         let cfg = Cfg::of(func);
         let (cold, loops) = (cold_conts(func, &cfg), Loops::of(&cfg));
         let mut summary = Summary { has_loop: !loops.headers.is_empty(), ..Summary::default() };
         for &cont in &cfg.order {
             let data = &func.conts[cont];
             let (calls, arms) = (data.exit.calls().count(), data.exit.successors().count());
-            let size = data.stmts.len() + 1 + 2 * calls + arms / 4;
+            let size = data.stmts.iter().map(|stmt| cost(stmt, imports)).sum::<usize>()
+                + 1
+                + 2 * calls
+                + arms / 4;
             summary.size += if cold.contains(cont) { size / 2 } else { size };
             if calls > 0 && !data.exit.is_tail_call() && !cold.contains(cont) {
                 summary.frames += if loops.innermost(cont).is_some() { LOOP_WEIGHT } else { 1 };
@@ -45,6 +49,22 @@ impl Summary {
     /// Whether a copy is about as small as a call.
     pub fn is_tiny(&self) -> bool {
         self.size <= TINY && !self.has_loop
+    }
+}
+
+/// About how much code a statement becomes.
+fn cost(stmt: &Stmt, imports: &PrimaryMap<ImportId, Import>) -> usize {
+    match stmt.op {
+        Op::Prim(Prim::SeqNew) => 20,
+        Op::Prim(Prim::Import(import))
+            if matches!(imports[import].mode, ImportMode::Collects | ImportMode::Blocking) =>
+        {
+            12
+        }
+        Op::Prim(Prim::SeqCopy) => 5,
+        Op::Prim(Prim::Import(_)) => 3,
+        Op::Prim(Prim::Overflows(_)) => 0,
+        _ => 1,
     }
 }
 
