@@ -38,49 +38,22 @@ struct
   fun fold {least : int64, lo : int64, hi : int64} zero step combine =
     let
       open WeftIndex
-
-      fun strips (share : share, start, next, stop, acc) =
-        let
-          fun loop (i, acc) = if i < next then loop (i + 1, step (i, acc)) else acc
-          val acc = loop (start, acc)
-        in
-          if next = stop then acc
-          else
-            let
-              val fair = (_prim "shr" : int64 * word64 -> int64;) (stop - next, stripShift)
-              val size = WeftRaw.max (least, WeftRaw.min (WeftRaw.min (2 * (next - start), longestStrip), fair))
-              val further = if below (size, stop - next) then next + size else stop
-            in
-              #reach share := further;
-              if count (#offers share) = #offered share then strips (share, next, further, stop, acc)
-              else let val border = settle (#border share, next) in strips (share, next, border, border, acc) end
-            end
-        end
-
-      fun run (start, stop, acc) =
-        if atMost (stop - start, least) orelse workers = 1 then strips (unshared, start, stop, stop, acc)
+      val quot = _prim "uncheckedQuot" : word64 * word64 -> word64;
+      fun share (count, parts) = WeftRaw.fromWord (quot (WeftRaw.toWord count, WeftRaw.toWord parts))
+      fun strip (i, stop, acc) = if i < stop then strip (i + 1, stop, step (i, acc)) else acc
+      (* One function with one loop, since each use of `fold` gets a copy. A size of 0 asks for halves. *)
+      fun run (i, stop, size, acc) =
+        if atMost (stop - i, WeftRaw.max (least, size)) then strip (i, stop, acc)
         else
           let
-            val offers = (_import "weft_offer_counter" : unit -> word64;) ()
-            val (reach, border) = (ref (start + least), ref undecided)
-            val share = {offers = offers, offered = count offers, reach = reach, border = border}
+            val next = i + (if size = 0 then share (stop - i, 2) else size)
+            val first = WeftRaw.max (least, size)
+            val later = WeftRaw.max (least, WeftRaw.min (WeftRaw.min (2 * size, 8192), share (stop - next, 4 * workers)))
           in
-            fork (fn () => strips (share, start, start + least, stop, acc),
-                  fn () => halve (settle (border, !reach), stop),
-                  fn acc => if !border = undecided then acc else run (!border, stop, acc),
-                  combine)
-          end
-
-      and halve (start, stop) =
-        if atMost (stop - start, least) then run (start, stop, zero)
-        else
-          let val middle = start + (_prim "shr" : int64 * word64 -> int64;) (stop - start, 0w1)
-          in
-            fork (fn () => run (start, middle, zero), fn () => halve (middle, stop),
-              fn acc => run (middle, stop, acc), combine)
+            fork (fn () => run (i, next, first, acc), fn () => run (next, stop, 0, zero), fn acc => run (next, stop, later, acc), combine)
           end
     in
-      if lo < hi then run (lo, hi, zero) else zero
+      if lo < hi then run (lo, hi, if workers = 1 then 0x7FFFFFFFFFFFFFFF else least, zero) else zero
     end
 
   fun for range (body : int64 -> unit) = fold range () (fn (i, ()) => body i) (fn _ => ())

@@ -17,7 +17,8 @@ struct
     fun parfor grain (lo, hi) body =
       let
         val grain = WeftRaw.max (1, WeftIndex.fromInt grain)
-        val least = if WeftIndex.fromInt hi - WeftIndex.fromInt lo <= grain then grain else grain div 2 + grain mod 2
+        val count = WeftIndex.- (WeftIndex.fromInt hi, WeftIndex.fromInt lo)
+        val least = if WeftIndex.atMost (count, grain) then grain else grain div 2 + grain mod 2
       in
         WeftFork.for (range (least, lo, hi)) (fn i => body (index i))
       end

@@ -1,0 +1,250 @@
+(* A view is a function from positions to elements, and a consumer is a loop over positions. Fusion is
+   then only the optimiser's inlining of known closures, so the functions that make views stay small. *)
+structure Seq :> SEQ =
+struct
+  open WeftIndex
+  structure A = WeftArray
+  structure B = WeftBlocks
+
+  (* Stored elements lie in a vector from an index on, so reading one needs no closure to be known. *)
+  datatype 'a source = Stored of 'a vector * index | Computed
+
+  (* After a number of filters, some positions have no element. The rest are kept once they have been numbered. *)
+  datatype 'a density = Dense | Sparse of index * 'a vector option ref
+
+  type 'a seq = {positions : index, source : 'a source, density : 'a density, item : index -> 'a option}
+  type 'a t = 'a seq
+
+  fun window (v, start, count) =
+    {positions = count, source = Stored (v, start), density = Dense, item = fn _ : index => NONE}
+
+  fun fromVector v = window (WeftVector.window v)
+  fun ofArray a = fromVector (A.freeze a)
+  fun computed (positions, density, item) = {positions = positions, source = Computed, density = density, item = item}
+  fun view (count, element) = computed (count, Dense, fn i => SOME (element i))
+
+  fun read ({source, item, ...} : 'a seq) i =
+    case source of
+      Stored (v, start) => SOME (WeftVector.sub (v, start + i))
+    | Computed => item i
+
+  (* For a sequence that is not sparse. *)
+  fun element s i = case read s i of SOME x => x | NONE => raise Subscript
+
+  fun packed (positions, kept, item) =
+    case !kept of
+      SOME v => v
+    | NONE => let val v = B.pack (positions, item) in kept := SOME v; v end
+
+  (* The same elements, with positions as their indices. *)
+  fun dense (s as {positions, density, item, ...} : 'a seq) =
+    case density of
+      Sparse (_, kept) => fromVector (packed (positions, kept, item))
+    | Dense => s
+
+  fun filters ({density, ...} : 'a seq) = case density of Sparse (count, _) => count | Dense => 0
+
+  fun toArray s = let val s = dense s in B.tabulate (#positions s, element s) end
+
+  fun toVector ({positions, source, density, item} : 'a seq) =
+    case (density, source) of
+      (Sparse (_, kept), _) => packed (positions, kept, item)
+    | (Dense, Stored (v, start)) => WeftVector.extract (v, start, positions)
+    | (Dense, Computed) => A.freeze (B.tabulate (positions, element (computed (positions, Dense, item))))
+
+  fun force s = fromVector (toVector s)
+  fun empty () = ofArray (A.alloc 0)
+  fun singleton x = fromVector (WeftVector.singleton x)
+  fun fromList list = ofArray (A.fromList list)
+  fun tabulate (n, f) = ofArray (B.tabulate (fromInt n, fn i => f (toInt i)))
+  fun fromArray a = ofArray (B.tabulate (A.length a, fn i => A.sub (a, i)))
+
+  fun length s = toInt (#positions (dense s))
+
+  fun sub (s, i) =
+    let val (s, i) = (dense s, fromInt i)
+    in if below (i, #positions s) then element s i else raise Subscript end
+
+  fun span (lo, hi) =
+    if lo >= hi then 0
+    else
+      (_prim "convertChecked" : int -> index;) ((_prim "sub" : int * int -> int;) (hi, lo))
+      handle Overflow => raise Size
+
+  (* Unchecked where that is possible, since a check would keep the loop from being vectorised. *)
+  fun offset (lo, i) =
+    if (_prim "precision" : int -> int64;) 0 = 0 then (_prim "add" : int * int -> int;) (lo, i)
+    else (_prim "wrapAdd" : int * int -> int;) (lo, i)
+
+  fun range (lo, hi) = view (span (lo, hi), fn i => offset (lo, toInt i))
+
+  fun map f (s : 'a seq) =
+    computed (#positions s, case #density s of Sparse (count, _) => Sparse (count, ref NONE) | Dense => Dense,
+      fn i => case read s i of SOME x => SOME (f x) | NONE => NONE)
+
+  (* Without a bound on the filters that fuse, a recursion like quicksort's would scan its whole input at each call. *)
+  fun mapPartial f s =
+    let val s = if filters s < 2 then s else dense s
+    in computed (#positions s, Sparse (filters s + 1, ref NONE), fn i => case read s i of SOME x => f x | NONE => NONE) end
+
+  fun keep wanted x = if wanted x then SOME x else NONE
+  fun filter wanted s = mapPartial (keep wanted) s
+
+  fun mapi f s = let val s = dense s in view (#positions s, fn i => f (toInt i, element s i)) end
+
+  fun zipWith f (left, right) =
+    let val (left, right) = (dense left, dense right)
+    in view (WeftRaw.min (#positions left, #positions right), fn i => f (element left i, element right i)) end
+
+  fun zip pair = zipWith (fn both => both) pair
+  fun unzip s = (map (fn (x, _) => x) s, map (fn (_, y) => y) s)
+  fun rev s = let val s = dense s in view (#positions s, fn i => element s (#positions s - 1 - i)) end
+
+  fun slice (s, start, count) =
+    let
+      val {positions, source, item, ...} = dense s
+      val (start, count) = WeftIndex.range (positions, start, count)
+    in
+      case source of
+        Stored (v, first) => window (v, first + start, count)
+      | Computed => computed (count, Dense, fn i => item (start + i))
+    end
+
+  fun take (s, count) = slice (s, 0, SOME count)
+  fun drop (s, count) = slice (s, count, NONE)
+
+  fun reduce combine zero (s : 'a seq) =
+    B.reduce (#positions s, zero, fn (i, sum) => case read s i of SOME x => combine (sum, x) | NONE => sum, combine)
+
+  fun count wanted s = toInt (reduce op + 0 (map (fn x => if wanted x then 1 else 0) s))
+
+  fun find wanted (s : 'a seq) =
+    B.first (#positions s, fn i => case read s i of SOME x => keep wanted x | NONE => NONE)
+
+  fun exists wanted s = case find wanted s of SOME _ => true | NONE => false
+  fun all wanted s = not (exists (fn x => not (wanted x)) s)
+  fun isEmpty s = #positions (dense s) = 0
+
+  fun app f (s : 'a seq) = B.for (#positions s, fn i => case read s i of SOME x => f x | NONE => ())
+  fun appi f s = app (fn () => ()) (mapi f s)
+
+  fun foldl f start (s : 'a seq) =
+    B.loop (0, #positions s, start, fn (i, acc) => case read s i of SOME x => f (x, acc) | NONE => acc)
+
+  fun toList s = WeftVector.toList (WeftVector.window (toVector s))
+
+  (* Writes the elements of a sequence that is not sparse. *)
+  fun place (s as {positions, source, ...} : 'a seq, to, at) =
+    case source of
+      Stored (v, start) => B.copy (to, at, v, start, positions)
+    | Computed => B.for (positions, fn i => A.update (to, at + i, element s i))
+
+  (* The elements of both, and where the second's start. *)
+  fun joined (left, right) =
+    let
+      val (left, right) = (dense left, dense right)
+      val middle = checkLength (#positions left)
+      val both = A.alloc (checkLength (middle + #positions right))
+    in
+      place (left, both, 0); place (right, both, middle); (both, middle)
+    end
+
+  fun append pair = ofArray (#1 (joined pair))
+
+  (* A part that is a view is computed as soon as it is made, so that exceptions come in order. *)
+  fun flatMap f s =
+    let
+      fun stored x =
+        case f x of
+          {source = Stored (v, start), positions, ...} => (v, start, positions)
+        | part => WeftVector.window (toVector part)
+      val parts = toVector (map stored s)
+      fun place (part, to, at) =
+        let val (v, start, count) = WeftVector.sub (parts, part)
+        in B.copy (to, at, v, start, count) end
+    in
+      fromVector (B.concat (WeftVector.length parts, fn part => #3 (WeftVector.sub (parts, part)), place))
+    end
+
+  fun flatten parts = flatMap (fn part => part) parts
+
+  fun partition wanted s =
+    let
+      val marked = force (map (fn x => (wanted x, x)) s)
+      fun side which = force (mapPartial (fn (mark, x) => if mark = which then SOME x else NONE) marked)
+    in
+      (side true, side false)
+    end
+
+  (* Each index records the last update that names it, so no two workers write one element. *)
+  fun inject (s, updates : (int * 'a) seq) =
+    let
+      val result = toArray s
+      val updates = toVector updates
+      val last = B.tabulate (A.length result, fn _ => ~1 : index)
+      val swap = _prim "arrayCas" : index array * index * index * index -> index;
+      fun target k = fromInt (#1 (WeftVector.sub (updates, k)))
+      fun claim (k, i, seen) =
+        if seen > k then ()
+        else let val found = swap (last, i, seen, k) in if found = seen then () else claim (k, i, found) end
+    in
+      B.for (WeftVector.length updates, fn k =>
+        if below (target k, A.length result) then claim (k, target k, ~1) else raise Subscript);
+      B.for (WeftVector.length updates, fn k =>
+        if A.sub (last, target k) = k then A.update (result, target k, #2 (WeftVector.sub (updates, k))) else ());
+      ofArray result
+    end
+
+  fun prefixes combine zero s = let val s = dense s in B.prefixes (#positions s, zero, element s, combine) end
+
+  fun scan combine zero s =
+    let
+      val sums = prefixes combine zero s
+      val count = WeftVector.length sums - 1
+    in
+      (window (sums, 0, count), WeftVector.sub (sums, count))
+    end
+
+  fun scanInclusive combine zero s =
+    let val sums = prefixes combine zero s
+    in window (sums, 1, WeftVector.length sums - 1) end
+
+  fun isLess compare pair = case compare pair of LESS => true | _ => false
+
+  fun sorted compare s = let val items = toArray s in WeftSort.sort (isLess compare, items); A.freeze items end
+  fun sort compare s = fromVector (sorted compare s)
+
+  fun merge compare pair =
+    let
+      val (both, middle) = joined pair
+      val result = A.alloc (A.length both)
+    in
+      WeftSort.merge (isLess compare, both, 0, middle, middle, A.length both, result, 0);
+      ofArray result
+    end
+
+  fun startsRun (compare, items) i =
+    i = 0 orelse isLess compare (WeftVector.sub (items, i - 1), WeftVector.sub (items, i))
+
+  fun distinct compare s =
+    let
+      val items = sorted compare s
+      fun first i = if startsRun (compare, items) i then SOME (WeftVector.sub (items, i)) else NONE
+    in
+      fromVector (B.pack (WeftVector.length items, first))
+    end
+
+  fun groupBy compare key s =
+    let
+      fun byKey ((a, _), (b, _)) = compare (a, b)
+      val pairs = sorted byKey (map (fn x => (key x, x)) s)
+      val count = WeftVector.length pairs
+      val items = toVector (map #2 (fromVector pairs))
+      val starts = B.pack (count + 1, keep (fn i => i = count orelse startsRun (byKey, pairs) i))
+      fun group number =
+        let val start = WeftVector.sub (starts, number)
+        in (#1 (WeftVector.sub (pairs, start)), window (items, start, WeftVector.sub (starts, number + 1) - start)) end
+    in
+      ofArray (B.tabulate (WeftVector.length starts - 1, group))
+    end
+end
