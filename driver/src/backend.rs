@@ -78,7 +78,7 @@ impl Backend {
 
 /// `runs_here` says that the executable never leaves this machine.
 pub fn options(compile: &Compile, runs_here: bool) -> Result<Options> {
-    let arch = compile.target.unwrap_or(HOST);
+    let arch = compile.arch();
     let cpu = match compile.cpu.as_deref() {
         None if runs_here && arch == HOST => Cpu::Native,
         None => Cpu::Baseline,

@@ -22,7 +22,7 @@ pub fn build(build: &Build, timings: &mut Timings) -> Result<()> {
         .output
         .clone()
         .or(default_extension.map(|extension| source.file.with_extension(extension)));
-    let parsed = Parsed::read(source, timings)?;
+    let parsed = Parsed::read(source, build.compile.arch(), timings)?;
     if let Some(output) = &output {
         check_output(
             output,

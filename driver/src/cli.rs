@@ -131,6 +131,12 @@ pub struct Compile {
     pub skip_pass: Vec<String>,
 }
 
+impl Compile {
+    pub fn arch(&self) -> Arch {
+        self.target.unwrap_or(target::HOST)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum BackendName {
     Llvm,

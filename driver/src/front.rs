@@ -2,12 +2,13 @@
 
 use crate::cli::Source;
 use crate::timings::Timings;
-use crate::{files, pipeline, progress};
+use crate::{files, pipeline, progress, target};
 use anyhow::{Context, Result, bail};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 use weft_cps::ir::Program;
+use weft_flat::codegen::Arch;
 use weft_frontend::mlb::Project;
 use weft_frontend::{Failed, Options, Session, typed};
 
@@ -30,14 +31,14 @@ pub enum Parsed {
 }
 
 impl Parsed {
-    pub fn read(source: &Source, timings: &mut Timings) -> Result<Parsed> {
+    pub fn read(source: &Source, arch: Arch, timings: &mut Timings) -> Result<Parsed> {
         progress::now("parsing");
         let path = &source.file;
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         let parsed = match path.extension().and_then(|extension| extension.to_str()) {
             Some("cps") => read_cps(path)?,
             Some("sml" | "sig" | "fun" | "ml" | "ML" | "pml" | "mlb") => {
-                let mut session = Box::new(Session::new(options(source)));
+                let mut session = Box::new(Session::new(options(source, arch)));
                 let project = session.parse(path).map_err(|Failed| reject(&session))?;
                 Parsed::Ml(session, project)
             }
@@ -118,9 +119,10 @@ fn read_cps(path: &Path) -> Result<Parsed> {
     Ok(Parsed::Cps { path: path.into(), text, program: Box::new(program) })
 }
 
-fn options(source: &Source) -> Options {
+fn options(source: &Source, arch: Arch) -> Options {
+    let target_arch = ("TARGET_ARCH".into(), target::names(arch).1.into());
     let mut options = Options {
-        path_vars: source.mlb_path_var.clone(),
+        path_vars: [vec![target_arch], source.mlb_path_var.clone()].concat(),
         lib_dirs: source.lib_dir.clone(),
         default_anns: source.default_ann.clone(),
         consts: source.consts.clone(),

@@ -100,7 +100,7 @@ fn perform(command: Command) -> Result<i32> {
         }
         Command::Check(source) => {
             let mut timings = start(source, &[])?;
-            front::Parsed::read(source, &mut timings)?.check(&mut timings)?;
+            front::Parsed::read(source, target::HOST, &mut timings)?.check(&mut timings)?;
             timings.total();
         }
         Command::Targets { add } => {

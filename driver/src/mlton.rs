@@ -101,7 +101,7 @@ impl Rewritten {
 
     fn finish(mut self) -> Result<Vec<OsString>> {
         let arch = self.target.unwrap_or(target::HOST);
-        let names = ["linux", if arch == Arch::X86_64 { "amd64" } else { "arm64" }];
+        let names = ["linux", target::names(arch).1];
         for (system, name, value) in std::mem::take(&mut self.conditional) {
             if system.to_string_lossy().to_lowercase().split('-').all(|part| names.contains(&part))
             {

@@ -21,7 +21,7 @@ use weft_flat::codegen::Product;
 /// Becomes the program, so that signals and the exit status are its own. Only the interpreter returns a status.
 pub fn run(run: &Run, timings: &mut Timings) -> Result<i32> {
     let compile = &run.compile;
-    let parsed = Parsed::read(&compile.source, timings)?;
+    let parsed = Parsed::read(&compile.source, compile.arch(), timings)?;
     if compile.backend == Some(BackendName::Interp) {
         return interpret(run, parsed, timings);
     }

@@ -20,8 +20,8 @@ pub fn parse(text: &str) -> Result<Arch, String> {
     })
 }
 
-/// The architecture as GNU tools name it, and as Debian does.
-fn names(arch: Arch) -> (&'static str, &'static str) {
+/// The architecture as GNU tools name it, and as Debian and MLton do.
+pub fn names(arch: Arch) -> (&'static str, &'static str) {
     match arch {
         Arch::X86_64 => ("x86_64", "amd64"),
         Arch::Aarch64 => ("aarch64", "arm64"),

@@ -153,10 +153,12 @@ impl Translator<'_> {
             }
         };
         let (name, offset) = (target.name(self.builder.func), (start + offset).into());
+        // A near address is relocated like a call, which would turn a shared library's variable into a PLT entry.
+        let colocated = !matches!(target, Target::Extern(_));
         let global = self.builder.create_global_value(ir::GlobalValueData::Symbol {
             name,
             offset,
-            colocated: true,
+            colocated,
             tls: false,
         });
         self.builder.ins().symbol_value(types::I64, global)

@@ -100,3 +100,19 @@ fn line_tables_name_the_source() {
         assert_eq!(sandbox.execute("p"), "0");
     }
 }
+
+#[test]
+fn a_shared_librarys_variables_and_functions_have_addresses() {
+    let program = "fun main() {
+        variable: i64 = address \"opterr\" ()  first: i32 = peek(variable)
+        poke(variable, -41:i32)  second: i32 = peek(variable)
+        function: i64 = address \"abs\" ()  size: i32 = import * (function, second)
+        status: i32 = add(first, size)  import \"weft_exit\" (status)  unreachable
+    }";
+    let sandbox = Sandbox::with(&[("p.cps", program)]);
+    for arch in sandbox.runnable() {
+        for backend in BACKENDS {
+            sandbox.weft(&format!("run p.cps --target {arch} --backend {backend}")).exits(42);
+        }
+    }
+}

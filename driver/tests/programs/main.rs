@@ -16,6 +16,8 @@ use crate::run::{Build, Setting};
 const BACKENDS: &[&str] =
     if cfg!(feature = "llvm") { &["cranelift", "llvm"] } else { &["cranelift"] };
 
+const OTHER_ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "x86_64" } else { "aarch64" };
+
 /// How often the long tests run each runtime case, to meet rarer interleavings.
 const REPEATS: usize = 20;
 
@@ -37,8 +39,12 @@ fn trials(case: &Arc<Case>, long: bool) -> Vec<Trial> {
             let test = move |case: &Case| run::check_runs(case, build, &settings);
             trials.push(trial(case, &format!("{backend}{suffix}"), test));
         };
-        let (build, usual) = (Build { backend, flags: &[], through_text: false }, settings(case));
+        let (build, usual) =
+            (Build { backend, flags: &[], through_text: false, emulated: None }, settings(case));
         add("", build, usual.clone());
+        if std::env::var_os("WEFT_CROSS_TESTS").is_some_and(|value| value == "1") {
+            add("-cross", Build { emulated: Some(OTHER_ARCHITECTURE), ..build }, usual.clone());
+        }
         if !long {
             continue;
         }

@@ -20,6 +20,8 @@ pub struct Build {
     pub flags: &'static [&'static str],
     /// Write the CPS as text, and build that.
     pub through_text: bool,
+    /// Another architecture to build for, and to run under qemu.
+    pub emulated: Option<&'static str>,
 }
 
 /// Environment variables for one run.
@@ -41,7 +43,8 @@ pub fn check_rejection(case: &Case) -> Result<()> {
 pub fn check_runs(case: &Case, build: Build, settings: &[Setting]) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (text, executable) = (scratch.path().join("program.cps"), scratch.path().join("program"));
-    let flags = [&["--verify", "--backend", build.backend], build.flags].concat();
+    let mut flags = [&["--verify", "--backend", build.backend], build.flags].concat();
+    flags.extend(build.emulated.iter().flat_map(|&arch| ["--target", arch]));
     let messages = if build.through_text {
         let messages = compile(case, source_name(case)?, &["--emit", "cps"], &text, 0)?;
         compile(case, text.as_os_str(), &flags, &executable, 0)?;
@@ -53,7 +56,8 @@ pub fn check_runs(case: &Case, build: Build, settings: &[Setting]) -> Result<()>
     settings.iter().try_for_each(|setting| {
         let shown: String =
             setting.iter().map(|(name, value)| format!(" {name}={value}")).collect();
-        run(case, &executable, setting).with_context(|| format!("running the program{shown}"))
+        run(case, build, &executable, setting)
+            .with_context(|| format!("running the program{shown}"))
     })
 }
 
@@ -77,10 +81,17 @@ fn compile(
     Ok(String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
-fn run(case: &Case, executable: &Path, setting: &Setting) -> Result<()> {
+fn run(case: &Case, build: Build, executable: &Path, setting: &Setting) -> Result<()> {
     let Expectation::Prints(expected) = &case.expectation else { bail!("it should not compile") };
     let (directives, folder) = (&case.directives, tempfile::tempdir()?);
-    let mut program = command(executable);
+    let mut program = match build.emulated {
+        None => command(executable),
+        Some(arch) => {
+            let mut qemu = command(format!("qemu-{arch}").as_ref());
+            qemu.args(["-L", &format!("/usr/{arch}-linux-gnu")]).arg(executable);
+            qemu
+        }
+    };
     program.args(&directives.args).current_dir(&folder);
     program.envs(setting.iter().cloned()).envs(directives.env.iter().cloned());
     let input = case.program.with_extension("in");
