@@ -1,6 +1,7 @@
 //! The optimiser: a list of passes from CPS to CPS.
 
 mod arguments;
+mod branches;
 mod closures;
 mod context;
 mod edit;
@@ -71,7 +72,8 @@ const PIPELINE: &[Pass] = &[
     INLINE,
     USELESS,
     SHRINK,
-    Pass { name: "holes", level: 2, run: |program, _| each_func(program, holes::run) },
+    Pass { name: "branches", level: 2, run: |program, _| branches::run(program) },
+Pass { name: "holes", level: 2, run: |program, _| each_func(program, holes::run) },
     Pass { name: "unroll", level: 2, run: |program, _| each_func(program, unroll::run) },
     Pass {
         name: "ranges",
