@@ -41,7 +41,12 @@ unsafe impl Sync for Runtime {}
 impl Runtime {
     /// Makes a runtime, and the calling thread its first worker.
     fn start(options: &options::Options, program: &'static Program) -> &'static worker::Worker {
-        let config = options::Config::new(options, &os::Machine::probe());
+        let machine = os::Machine::probe();
+        if machine.limits_address_space() {
+            // SAFETY: this only stops `malloc` from reserving 64 MiB for each thread.
+            unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+        }
+        let config = options::Config::new(options, &machine);
         let runtime = Box::leak(Box::new(Runtime {
             program,
             heap: heap::Heap::new(&config, program.forks != 0),

@@ -2,11 +2,15 @@
 
 use std::ffi::CStr;
 
+use weft_abi::UNWOUND_BYTES;
+
 use crate::os::{KIB, MIB, Machine};
 
 const MAX_WORKERS: usize = 4096;
 const LARGEST_NURSERY: usize = 32 * MIB;
 pub const WORKER_STACK: usize = 8 * MIB;
+/// Besides its nursery, a worker has a stack, buffers, and room to unwind frames, to adopt them and to promote them.
+const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 6 * MIB + 3 * UNWOUND_BYTES;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -109,12 +113,13 @@ pub struct Config {
 
 impl Config {
     pub fn new(options: &Options, machine: &Machine) -> Config {
-        // A quarter of the address space is left to code, stacks, side tables and `malloc`.
-        let space = machine.address_space.min(1 << 38).saturating_sub(16 * MIB) / 4 * 3;
-        let space =
-            if machine.address_space == usize::MAX { space.max(machine.memory * 4) } else { space };
-        let workers = options.workers.unwrap_or(machine.cores);
-        let workers = workers.min(1 + space / 8 / WORKER_STACK);
+        // An eighth of the address space is left to code, side tables and `malloc`.
+        let usable = (machine.address_space.min(1 << 38).saturating_sub(16 * MIB) / 8 * 7)
+            .max(if machine.limits_address_space() { 0 } else { machine.memory * 4 });
+        let workers =
+            options.workers.unwrap_or(machine.cores).min(1 + usable / 4 / WORKER_ADDRESS_SPACE);
+        // The first worker has its stack already.
+        let space = (usable + WORKER_STACK).saturating_sub(workers * WORKER_ADDRESS_SPACE);
         let ceiling =
             options.max_heap.unwrap_or(machine.memory / 5 * 4).min(space / 4 * 3).max(64 * KIB);
         let share = (ceiling / 8 / workers).max(KIB);
@@ -128,7 +133,8 @@ impl Config {
             workers,
             cores: machine.cores,
             ceiling,
-            old_reservation: (4 * ceiling + 64 * MIB).min(beside_nurseries).max(4 * MIB),
+            old_reservation: (4 * ceiling + 64 * MIB).min(beside_nurseries).max(4 * MIB)
+                + workers * UNWOUND_BYTES,
             smallest_nursery: fit(smallest),
             largest_nursery: fit(largest),
             stats: options.stats,
@@ -193,7 +199,8 @@ mod tests {
         let config =
             Config::new(&Options::default(), &Machine { address_space: 400 * MIB, ..machine });
         assert!(
-            config.old_reservation + config.workers * (config.largest_nursery + WORKER_STACK)
+            config.old_reservation
+                + config.workers * (config.largest_nursery + WORKER_ADDRESS_SPACE - UNWOUND_BYTES)
                 < 400 * MIB
         );
         assert!(config.ceiling < config.old_reservation);

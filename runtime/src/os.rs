@@ -88,6 +88,10 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub fn limits_address_space(&self) -> bool {
+        self.address_space != usize::MAX
+    }
+
     pub fn probe() -> Machine {
         // SAFETY: `sysconf` has no preconditions.
         let query = |name| usize::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);

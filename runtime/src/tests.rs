@@ -217,6 +217,8 @@ fn fork(ml: Mutator, on_steal: usize, pointer: Slot, number: usize) {
         pointers: 3,
         offered: std::ptr::null(),
         on_steal,
+        stacked: 0,
+        resume_point: 0,
     };
     let descriptor =
         Box::leak(Box::new(Descriptor { offered: Box::leak(Box::new(plain())), ..plain() }));

@@ -110,16 +110,27 @@ impl Worker {
         unsafe { Slot::at(self.home + offset) }
     }
 
-    abi_fields!(alloc, young_base, young_size, remembered_top, remembered_end, root_count, stack_limit, base_frame);
+    abi_fields!(
+        alloc,
+        young_base,
+        young_size,
+        remembered_top,
+        remembered_end,
+        root_count,
+        stack_limit,
+        base_frame
+    );
 
     pub fn limit(&self) -> &AtomicUsize {
         self.slot_at(offset_of!(Home, abi.limit)).atomic()
     }
 
     /// The end of the area where compiled code unwinds the machine stack.
- pub fn unwound_end(&self) -> usize { self.home + offset_of!(Home, abi.unwound) + weft_abi::UNWOUND_BYTES }
+    pub fn unwound_end(&self) -> usize {
+        self.home + offset_of!(Home, abi.unwound) + weft_abi::UNWOUND_BYTES
+    }
 
- pub fn remembered_base(&self) -> Slot {
+    pub fn remembered_base(&self) -> Slot {
         self.slot_at(offset_of!(Home, remembered))
     }
 
@@ -134,9 +145,12 @@ impl Worker {
 
     /// Makes the worker call the runtime at its next heap check. The worker may miss it, so a caller that waits repeats it.
     pub fn interrupt(&self) {
-        if self.limit().load(Relaxed) != 0 {
-            self.limit().store(0, Relaxed); }
- self.stack_limit().atomic().store(usize::MAX, Relaxed);
+        for (word, value) in [(self.limit(), 0), (self.stack_limit().atomic(), usize::MAX)] {
+            // A needless store would take the cache line from the worker.
+            if word.load(Relaxed) != value {
+                word.store(value, Relaxed);
+            }
+        }
     }
 
     /// Runs ML code until it leaves.

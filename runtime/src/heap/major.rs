@@ -114,7 +114,9 @@ fn wanted_budget(runtime: &Runtime, census: &Census, time: Duration) -> usize {
     pace.ended.set(now);
     // The lower limit bounds the marking per byte promoted, and the upper one the footprint.
     let (scanned, unscanned) = (census.scanned, census.live.saturating_sub(census.scanned));
-    paced.clamp(scanned, (5 * scanned).min(2 * scanned + 16 * MIB)) + unscanned / 2
+    let generous = 2 * scanned + 16 * MIB;
+    // A small heap takes all that it may only if it would otherwise spend several times its share.
+    paced.clamp(scanned, (5 * scanned).max(paced / 6).min(generous)) + unscanned / 2
 }
 
 fn take_census(world: &Stopped, evacuation: &Evacuation) -> Census {

@@ -37,9 +37,10 @@ pub unsafe fn new(worker: &Worker, value: usize) -> Object {
 /// After marking, forgets the dead weak pointers and clears or updates the others.
 pub(super) fn update(heap: &Heap) {
     let survivor = |object: Object| match object.header() {
-        // SAFETY: the object has been copied there.
         header if header.kind() == Kind::Moved => {
-            Some(unsafe { Object::at(object::moved_to(header)) })
+            let copy = object::moved_to(header);
+            // SAFETY: the object has been copied there.
+            Some(unsafe { Object::at(copy) })
         }
         _ => heap.bitmap.is_set(object.address()).then_some(object),
     };

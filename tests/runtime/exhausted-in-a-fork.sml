@@ -1,0 +1,10 @@
+(* The heap fills while other branches allocate or spin. The program must end rather than wait for them. *)
+(* heap: 32M *)
+(* status: 1 *)
+(* stderr: WEFT_MAX_HEAP *)
+
+fun hoard arrays = if length arrays < 0 then arrays else hoard (Array.array (10000, 1) :: arrays)
+fun spin n = if n < 0 then n else spin (n mod 7 + 1)
+val () = TextIO.output (TextIO.stdOut, "buffered\n")
+val ((first, _), second) = ForkJoin.par (fn () => ForkJoin.par (fn () => hoard [], fn () => spin 1), fn () => hoard [])
+val () = app (fn a => print (Int.toString (Array.sub (a, 1)))) (first @ second)
