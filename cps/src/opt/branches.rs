@@ -28,7 +28,8 @@ pub fn run(program: &mut Program) {
                 let Exit::Fork(fork) = &data.exit else { return None };
                 Some((site, start(&program.funcs[fork.left.known()?], program)?))
             };
-            let starts: Vec<(Cont, Func)> = program.funcs[id].conts.iter().filter_map(start_of).collect();
+            let starts: Vec<(Cont, Func)> =
+                program.funcs[id].conts.iter().filter_map(start_of).collect();
             if starts.is_empty() {
                 break;
             }
@@ -42,17 +43,33 @@ pub fn run(program: &mut Program) {
 /// The pure beginning of `func`, with `Unreachable` wherever it would go on; `None` if every path does.
 fn start(func: &Func, program: &Program) -> Option<Func> {
     // Copying a large function for each fork would not be linear.
- if func.conts.len() > MAX_CONTS { return None; }
- let cfg = Cfg::of(func);
-    let mut start = Func { conts: func.conts.values().map(|data| ContData { params: data.params.clone(), ..ContData::default() }).collect(), ..func.clone() };
+    if func.conts.len() > MAX_CONTS {
+        return None;
+    }
+    let cfg = Cfg::of(func);
+    let mut start = Func {
+        conts: func
+            .conts
+            .values()
+            .map(|data| ContData { params: data.params.clone(), ..ContData::default() })
+            .collect(),
+        ..func.clone()
+    };
     let (mut spent, mut gains) = (0, false);
     let mut pending = std::collections::VecDeque::from([Cont::ENTRY]);
     while let Some(cont) = pending.pop_front() {
         let data = &func.conts[cont];
-        let is_simple = data.exit.calls().next().is_none() || data.exit.is_tail_call() && data.exit.calls().all(|call| call.known().is_some());
+        let is_simple = data.exit.calls().next().is_none()
+            || data.exit.is_tail_call() && data.exit.calls().all(|call| call.known().is_some());
         let is_pure = data.stmts.iter().all(|stmt| stmt.effect(&program.imports) == Effect::None);
-        let is_new = matches!(start.conts[cont].exit, Exit::Unreachable) && !matches!(data.exit, Exit::Unreachable);
-        if is_new && is_simple && is_pure && !cfg.is_loop_header(cont) && spent + data.stmts.len() < BUDGET {
+        let is_new = matches!(start.conts[cont].exit, Exit::Unreachable)
+            && !matches!(data.exit, Exit::Unreachable);
+        if is_new
+            && is_simple
+            && is_pure
+            && !cfg.is_loop_header(cont)
+            && spent + data.stmts.len() < BUDGET
+        {
             spent += data.stmts.len() + 1;
             gains |= data.exit.successors().any(|next| next == Cont::RETURN);
             pending.extend(data.exit.successors().filter(|next| next.is_local()));
@@ -65,7 +82,11 @@ fn start(func: &Func, program: &Program) -> Option<Func> {
 fn run_in_line(func: &mut Func, site: Cont, start: &Func) {
     let Exit::Fork(fork) = func.conts[site].exit.clone() else { panic!("{site} does not fork") };
     // Where the beginning does not suffice the branch starts afresh, which is sound because that is pure.
-    let afresh = func.conts.push(ContData { exit: Exit::Fork(fork.clone()), pos: func.conts[site].pos, ..ContData::default() });
+    let afresh = func.conts.push(ContData {
+        exit: Exit::Fork(fork.clone()),
+        pos: func.conts[site].pos,
+        ..ContData::default()
+    });
     let entry = splice(func, start, fork.unstolen, fork.exn);
     func.conts[site].exit = Exit::Jump { to: entry, args: fork.left.args.clone() };
     for data in func.conts.values_mut().skip(entry.as_u32() as usize) {

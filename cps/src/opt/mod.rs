@@ -73,7 +73,7 @@ const PIPELINE: &[Pass] = &[
     USELESS,
     SHRINK,
     Pass { name: "branches", level: 2, run: |program, _| branches::run(program) },
-Pass { name: "holes", level: 2, run: |program, _| each_func(program, holes::run) },
+    Pass { name: "holes", level: 2, run: |program, _| each_func(program, holes::run) },
     Pass { name: "unroll", level: 2, run: |program, _| each_func(program, unroll::run) },
     Pass {
         name: "ranges",

@@ -18,7 +18,8 @@ pub fn run(func: &mut Func, cfg: &Cfg, cx: &Context) -> bool {
         let data = &func.conts[cont];
         !data.params.is_empty()
             && data.stmts.len() <= MAX_COPIED
-            && !data.stmts.iter().any(|stmt| matches!(stmt.op, Op::SetGlobal(_))) && matches!(data.exit, Exit::Switch { .. })
+            && !data.stmts.iter().any(|stmt| matches!(stmt.op, Op::SetGlobal(_)))
+            && matches!(data.exit, Exit::Switch { .. })
             && !cfg.is_loop_header(cont)
     };
     let joins: Vec<Cont> = cfg.order[1..].iter().copied().filter(is_candidate).collect();
