@@ -40,6 +40,26 @@ impl Builder<'_> {
         result
     }
 
+    /// Runs a `call` that may allocate an `IntInf`, and hands over the roots only if there is no room.
+    pub fn making_int_inf(
+        &mut self,
+        live: &Live,
+        call: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
+        self.store(worker(offset_of!(Worker, root_count)), word(0), Alias::Worker);
+        self.save_alloc();
+        let (result, first) = (self.local(Ty::I64), call(self));
+        self.reload_alloc();
+        self.assign(result, first);
+        let is_deferred = self.compare(CompareOp::Eq, first, word(0));
+        let done = self.branch(is_deferred, true);
+        let deferred =
+            self.collecting(live, |b| b.call_runtime(entry::DEFERRED_INT, &[], &[Ty::I64]))[0];
+        self.assign(result, deferred);
+        self.fall_into(done);
+        result.into()
+    }
+
     pub fn save_alloc(&mut self) {
         let alloc = self.settled_alloc();
         self.store(worker(offset_of!(Worker, alloc)), alloc, Alias::Worker);

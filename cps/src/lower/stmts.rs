@@ -246,6 +246,12 @@ impl Body<'_> {
         };
         let results = match import.mode {
             ImportMode::Pure | ImportMode::Plain => call(&mut self.b),
+            ImportMode::Collects
+                if stmt.var.is_some_and(|var| self.plan.func.vars[var] == Type::INT_INF) =>
+            {
+                let live = self.live();
+                Operands::from_elem(self.b.making_int_inf(&live, |b| call(b)[0]), 1)
+            }
             ImportMode::Collects => {
                 let live = self.live();
                 self.b.collecting(&live, call)

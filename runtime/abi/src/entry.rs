@@ -45,4 +45,20 @@ pub const LEAVE_BLOCKING: &str = "weft_leave_blocking";
 /// `base_frame`, does what [`COLLECT`] does, and gives the innermost.
 pub const UNWOUND: &str = "weft_unwound";
 
-pub const ALL: [&str; 9] = [UNWOUND, COLLECT, REMEMBER, ALLOCATE, COPY, RECLAIM, JOIN, ENTER_BLOCKING, LEAVE_BLOCKING];
+/// `fn(worker) -> IntInf`; may collect. A runtime function that gives an `IntInf` is called with `root_count` 0,
+/// since handing over the roots costs more than most arithmetic. If it then lacks room it gives 0, and this
+/// gives the result.
+pub const DEFERRED_INT: &str = "weft_deferred_int";
+
+pub const ALL: [&str; 10] = [
+    DEFERRED_INT,
+    UNWOUND,
+    COLLECT,
+    REMEMBER,
+    ALLOCATE,
+    COPY,
+    RECLAIM,
+    JOIN,
+    ENTER_BLOCKING,
+    LEAVE_BLOCKING,
+];

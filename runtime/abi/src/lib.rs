@@ -79,8 +79,8 @@ pub struct Worker {
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
- /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
- pub unwound: [usize; UNWOUND_BYTES / WORD],
+    /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
+    pub unwound: [usize; UNWOUND_BYTES / WORD],
 }
 
 /// What the first word of a frame points to.
@@ -100,9 +100,9 @@ pub struct Descriptor {
     pub offered: *const Descriptor,
     /// In an offered descriptor, the code that a thief enters with the frame; else 0.
     pub on_steal: usize,
- /// For the frame of a function that runs on the machine stack, that function and where it goes on.
- pub stacked: usize,
- pub resume_point: usize,
+    /// For the frame of a function that runs on the machine stack, that function and where it goes on.
+    pub stacked: usize,
+    pub resume_point: usize,
 }
 
 /// Which registers carry the worker, the allocation pointer and the frame.

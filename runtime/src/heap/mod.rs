@@ -217,8 +217,7 @@ pub(crate) fn allocate(worker: &'static Worker, header: Header, length: usize) -
     } else {
         ((1 + object::fixed_size(header).0) * WORD, true)
     };
-    let next = worker.alloc().get();
-    let address = if next + bytes <= worker.limit().load(Relaxed) && is_small(worker, bytes) {
+    let address = if has_room(worker, bytes) {
         bump(worker, bytes, zeroed)
     } else {
         find_room(worker, bytes, zeroed)
@@ -230,6 +229,11 @@ pub(crate) fn allocate(worker: &'static Worker, header: Header, length: usize) -
         object.word(SEQUENCE_LENGTH / WORD).set(length);
     }
     object
+}
+
+/// Whether so many bytes can be allocated without a collection.
+pub(crate) fn has_room(worker: &Worker, bytes: usize) -> bool {
+    worker.alloc().get() + bytes <= worker.limit().load(Relaxed) && is_small(worker, bytes)
 }
 
 fn is_small(worker: &Worker, bytes: usize) -> bool {

@@ -1,7 +1,7 @@
 //! The slow paths of `IntInf`. Every function takes small integers too. See [`Header::BIG_INT`].
 
 use super::{limbs, new_string};
-use crate::heap::allocate_sequence;
+use crate::heap::{allocate_sequence, has_room};
 use crate::worker::Worker;
 use dashu_int::ops::{DivRem, Gcd};
 use dashu_int::{IBig, Sign, UBig};
@@ -14,6 +14,15 @@ use weft_abi::{Header, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
 
 /// With an operand up to this many words, the schoolbook product beats dashu's and its copies.
 const SCHOOLBOOK_WORDS: usize = 24;
+
+thread_local!(static DEFERRED: std::cell::Cell<(bool, Vec<u64>)> = const { std::cell::Cell::new((false, Vec::new())) });
+
+/// See [`weft_abi::entry::DEFERRED_INT`].
+#[unsafe(no_mangle)]
+extern "C" fn weft_deferred_int(_: *mut weft_abi::Worker) -> Int {
+    let (negative, words) = DEFERRED.take();
+    Int::new(negative, &words)
+}
 
 /// An `IntInf` as compiled code holds it. One that points to an object is valid until the next
 /// allocation; this module makes no other kind.
@@ -56,9 +65,17 @@ impl Int {
     }
 
     /// May collect, so `words` must not lie in the heap. They may have leading zeros.
+    /// See [`weft_abi::entry::DEFERRED_INT`] for what happens if the caller has given no roots.
     fn new(negative: bool, words: &[u64]) -> Self {
         let words = limbs::trimmed(words);
         Self::small(negative, words).unwrap_or_else(|| {
+            let worker = Worker::current();
+            if worker.root_count().get() == 0
+                && !has_room(worker, SEQUENCE_DATA + (1 + words.len()) * WORD)
+            {
+                DEFERRED.set((negative, words.to_vec()));
+                return Self(0);
+            }
             let object = allocate_sequence(Header::BIG_INT, 1 + words.len());
             // SAFETY: the fresh object has room for the sign and the words.
             unsafe {
