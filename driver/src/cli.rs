@@ -27,6 +27,8 @@ pub enum Command {
     Build(Build),
     /// Parse and type-check a program
     Check(Source),
+    /// List the files that a program is made of, one a line
+    Files(Source),
     /// Show which targets and back ends are ready, and how to add the others
     Targets {
         /// Build the runtime for this target with cargo, and keep it

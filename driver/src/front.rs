@@ -109,6 +109,14 @@ impl Parsed {
     }
 }
 
+/// A line for each file of the program.
+pub fn list_files(source: &Source) -> Result<Vec<u8>> {
+    let mut session = Session::new(options(source));
+    let files = session.files(&source.file).map_err(|Failed| reject(&session))?;
+    let lines = files.iter().flat_map(|file| [file.as_os_str().as_encoded_bytes(), b"\n"]);
+    Ok(lines.flatten().copied().collect())
+}
+
 fn read_cps(path: &Path) -> Result<Parsed> {
     let text =
         fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;

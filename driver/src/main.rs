@@ -103,6 +103,7 @@ fn perform(command: Command) -> Result<i32> {
             front::Parsed::read(source, target::HOST, &mut timings)?.check(&mut timings)?;
             timings.total();
         }
+        Command::Files(source) => build::print(&front::list_files(source)?)?,
         Command::Targets { add } => {
             add.map(runtime::add).transpose()?;
             build::print(target::readiness().as_bytes())?;

@@ -26,11 +26,12 @@ pub fn is_its_spelling(first: &OsStr) -> bool {
 
 #[derive(Default)]
 struct Rewritten {
-    /// Options of both `check` and `build`.
+    /// Options of every command.
     source: Vec<OsString>,
     build: Vec<OsString>,
     files: Vec<OsString>,
-    only_check: bool,
+    /// The command, if it is not `build`.
+    stop: Option<&'static str>,
     target: Option<Arch>,
     /// `-target-link-opt` and its like: the system that each is for, the plain option, and its value.
     conditional: Vec<(OsString, String, OsString)>,
@@ -88,7 +89,8 @@ impl Rewritten {
             }
             ("cc", _) => self.build.push(joined("linker", &value)),
             ("target", _) => self.target = Some(target::parse(&text).map_err(anyhow::Error::msg)?),
-            ("stop", "tc") => self.only_check = true,
+            ("stop", "f") => self.stop = Some("files"),
+            ("stop", "tc") => self.stop = Some("check"),
             ("stop", "o") => self.build.push("--emit=obj".into()),
             ("debug", "true") => self.build.push("-g".into()),
             ("type-check", "true") => self.build.push("--verify".into()),
@@ -108,9 +110,9 @@ impl Rewritten {
                 self.option(&name, value)?;
             }
         }
-        let mut args = vec![OsString::from(if self.only_check { "check" } else { "build" })];
+        let mut args = vec![OsString::from(self.stop.unwrap_or("build"))];
         args.extend(self.source);
-        if self.only_check {
+        if self.stop.is_some() {
             self.files.truncate(1);
         } else {
             args.extend(self.build.into_iter().chain([joined("target", arch.triple())]));

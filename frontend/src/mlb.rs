@@ -10,7 +10,7 @@ use std::fmt;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-pub(crate) use self::load::load;
+pub(crate) use self::load::{list, load};
 use crate::ast::{self, Ident, Namespace};
 use crate::library::LibraryName;
 

@@ -1,7 +1,7 @@
 //! One compilation: its options, its sources and what it has to report.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::library::Library;
@@ -43,6 +43,13 @@ impl Session {
         let (project, diagnostics) = mlb::load(path, &self.options, &self.sources);
         self.diagnostics.extend(diagnostics);
         self.unless_failed(project)
+    }
+
+    /// The files that a program is made of, other than weft's libraries. Sources need not exist yet.
+    pub fn files(&mut self, path: &Path) -> Result<Vec<PathBuf>, Failed> {
+        let (files, diagnostics) = mlb::list(path, &self.options, &self.sources);
+        self.diagnostics.extend(diagnostics);
+        self.unless_failed(files)
     }
 
     /// Parses and type-checks a program, and checks its matches.

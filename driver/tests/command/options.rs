@@ -130,6 +130,20 @@ fn mltons_options_are_understood() {
     mlton("p.mlb -output").refuses("-output needs a value");
 }
 
+#[test]
+fn files_are_listed_before_the_generated_ones_exist() {
+    let sandbox = Sandbox::with(&[
+        ("p.mlb", "$(SML_LIB)/basis/basis.mlb lib/l.mlb a.lex.sml lib/l.mlb a.lex.sml"),
+        ("lib/l.mlb", "local b.sig in ../c.sml end"),
+        ("c.sml", "not a program"),
+        ("broken.mlb", "absent.mlb"),
+    ]);
+    for words in ["files p.mlb", "-stop f -output p p.mlb"] {
+        assert_eq!(sandbox.weft(words).prints(), "p.mlb\nlib/l.mlb\nlib/b.sig\nc.sml\na.lex.sml\n");
+    }
+    sandbox.weft("files broken.mlb").says(1, "broken.mlb:1:1");
+}
+
 /// `script` gives the command a terminal.
 #[test]
 fn a_long_build_shows_progress_only_on_a_terminal() {

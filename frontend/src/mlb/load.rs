@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use cranelift_entity::PrimaryMap;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -34,22 +35,7 @@ const MAX_NESTING: usize = 10_000;
 
 /// Parses the program at `path`. The result is incomplete if any diagnostic is an error.
 pub(crate) fn load(path: &Path, options: &Options, map: &SourceMap) -> (Project, Vec<Diagnostic>) {
-    let mut loader = Loader {
-        map,
-        paths: Paths::new(options),
-        defaults: Annotations::default(),
-        files: PrimaryMap::new(),
-        bases: PrimaryMap::new(),
-        mlb_files: FxHashMap::default(),
-        including: Vec::new(),
-        depth: 0,
-        diagnostics: Vec::new(),
-    };
-    let mut scope = Scope::default();
-    if let Err(error) = loader.root(path, options, &mut scope) {
-        loader.diagnostics.push(*error);
-    }
-    let Loader { files, bases, mut diagnostics, .. } = loader;
+    let (Loader { files, bases, mut diagnostics, .. }, scope) = follow(path, options, map, true);
     // With a file missing, the fixities may be wrong, and syntax errors would mislead.
     let files: Vec<_> =
         if diagnostics.iter().any(Diagnostic::is_error) { Vec::new() } else { files.into() };
@@ -63,6 +49,42 @@ pub(crate) fn load(path: &Path, options: &Options, map: &SourceMap) -> (Project,
         diagnostics.extend(errors);
     }
     (Project { steps: scope.steps, files, basis_count: bases.len() }, diagnostics)
+}
+
+/// Each file of the program at `path`, once. Only ML Basis files are read, so the rest need not exist.
+pub(crate) fn list(
+    path: &Path,
+    options: &Options,
+    map: &SourceMap,
+) -> (Vec<PathBuf>, Vec<Diagnostic>) {
+    let (loader, _) = follow(path, options, map, false);
+    (loader.named.into_iter().collect(), loader.diagnostics)
+}
+
+fn follow<'a>(
+    path: &Path,
+    options: &'a Options,
+    map: &'a SourceMap,
+    reads_sources: bool,
+) -> (Loader<'a>, Scope) {
+    let mut loader = Loader {
+        map,
+        paths: Paths::new(options),
+        reads_sources,
+        named: IndexSet::new(),
+        defaults: Annotations::default(),
+        files: PrimaryMap::new(),
+        bases: PrimaryMap::new(),
+        mlb_files: FxHashMap::default(),
+        including: Vec::new(),
+        depth: 0,
+        diagnostics: Vec::new(),
+    };
+    let mut scope = Scope::default();
+    if let Err(error) = loader.root(path, options, &mut scope) {
+        loader.diagnostics.push(*error);
+    }
+    (loader, scope)
 }
 
 enum Source {
@@ -139,6 +161,9 @@ struct Reader<'a> {
 struct Loader<'a> {
     map: &'a SourceMap,
     paths: Paths<'a>,
+    reads_sources: bool,
+    /// Every file met so far.
+    named: IndexSet<PathBuf>,
     defaults: Annotations,
     files: PrimaryMap<FileId, Source>,
     bases: PrimaryMap<BasisId, Bindings>,
@@ -176,6 +201,10 @@ impl Loader<'_> {
         span: Span,
         scope: &mut Scope,
     ) -> Parse<()> {
+        self.named.insert(path.into());
+        if !self.reads_sources {
+            return Ok(());
+        }
         let file = self.read(path, span)?;
         let is_pml = extension(path) == "pml";
         let annotations = if is_pml { annotations.for_pml() } else { annotations };
@@ -205,6 +234,7 @@ impl Loader<'_> {
             Some(&Some(basis)) => basis,
             Some(None) => return Err(self.cycle(on_disk, &identity, span)),
             None => {
+                self.named.insert(on_disk.into());
                 self.mlb_files.insert(identity.clone(), None);
                 self.including.push((identity.clone(), span));
                 let mut contents = Scope::default();
