@@ -1,16 +1,24 @@
 structure WeftMLtonRandom =
 struct
   (* The sequence is MLton's, since programs' output may depend on it: its own compiler orders hash tables by it. *)
-  val state : word32 ref = ref 0w13
+  val state : word ref = ref 0w13
 
-  fun next () = (state := 0w1664525 * !state + 0w1013904223; !state)
-  fun srand (seed : word) = state := (_prim "convert" : word -> word32;) seed
-  fun rand () = (_prim "convert" : word32 -> word;) (next ())
+  (* Each number gives several characters, as its digits in base 62. *)
+  val digits : word ref = ref 0w0
+  val digitsLeft = ref 0
 
-  (* The low bits have short periods. *)
+  fun rand () = (state := 0w1664525 * !state + 0w1013904223; !state)
+  fun srand seed = state := seed
+
   fun alphaNumChar () =
-    String.sub ("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
-                (_prim "convert" : word32 -> int;) (next () div 0wx10000 mod 0w62))
+    let
+      val () = if !digitsLeft > 0 then () else (digits := rand (); digitsLeft := Word.wordSize div 6)
+      val digit = Word.toInt (!digits mod 0w62)
+    in
+      digits := !digits div 0w62;
+      digitsLeft := !digitsLeft - 1;
+      String.sub ("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", digit)
+    end
 
   fun alphaNumString n = CharVector.tabulate (n, fn _ => alphaNumChar ())
 

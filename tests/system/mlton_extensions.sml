@@ -35,3 +35,4 @@ val (squares, next) = MLton.Vector.unfoldi (3, 1, fn (i, n) => (n * n + i, n + 1
 val () = say (map Int.toString (Vector.foldr op :: [next] squares))
 val kept = finalizable "at exit"
 val () = say (List.tabulate (2, fn _ => Word.toString (MLton.Random.rand ())))
+val () = (MLton.Random.srand 0w1; say [MLton.Random.alphaNumString 12])
