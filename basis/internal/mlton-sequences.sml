@@ -12,7 +12,8 @@ end
 
 structure WeftMLtonVector =
 struct
-  fun unfoldi recipe = let val (array, last) = WeftMLtonArray.unfoldi recipe in (WeftArray.freeze array, last) end
+  fun unfoldi (n, start, step) =
+    WeftVector.unfold (WeftIndex.fromInt n, start, fn (i, state) => step (WeftIndex.toInt i, state))
 
   (* Elements are set in order, and only those that are set can be read or changed. *)
   fun create n =

@@ -41,12 +41,12 @@ struct
 
     fun fromDecimal (single, {class, sign, digits, exp} : IEEEReal.decimal_approx) =
       let
+        (* C's own functions, because a use of `setRoundingMode` slows all real arithmetic. *)
+        val setMode = ignore o (_import "fesetround" : int32 -> int32;)
+        val toNearest = 0
         fun nearest magnitude =
-          let val mode = IEEEReal.getRoundingMode ()
-          in
-            IEEEReal.setRoundingMode IEEEReal.TO_NEAREST;
-            SOME (value (single, (sign, magnitude))) before IEEEReal.setRoundingMode mode
-          end
+          let val mode = (_import "fegetround" : unit -> int32;) ()
+          in setMode toNearest; SOME (value (single, (sign, magnitude))) before setMode mode end
         fun numeral () =
           let val e = WeftIndex.fromInt exp
           in

@@ -57,7 +57,10 @@ struct
           else if used = A.length buffer then A.freeze buffer
           else A.toVector (buffer, 0, used)
       in
-        loop (start, A.alloc count, 0)
+        (* Two returns from one call of `f` must not share a buffer. *)
+        if V.mayResume () then
+          V.concat (V.toList (V.window (V.tabulate (count, fn i => f (V.sub (s, start + i))))))
+        else loop (start, A.alloc count, 0)
       end
 
     (* `compare` is the `compareWindows` of the character type. *)

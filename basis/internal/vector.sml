@@ -10,7 +10,32 @@ struct
 
     fun window v = (v, 0 : index, length v)
 
-    fun tabulate (n, f) = A.freeze (A.tabulate (n, f))
+    val mayResume = _prim "mayResume" : unit -> bool;
+
+    (* No element is written twice: if `step` returns a second time, the rest goes into a copy. *)
+    fun unfold (n, start, step) =
+      let
+        fun branch (a, i) = let val copy = A.alloc n in A.copy (copy, 0, a, 0, i); (copy, ref i) end
+        fun loop (i, a, filled, state) =
+          if i < n then
+            let
+              val (x, state) = step (i, state)
+              val (a, filled) =
+                if mayResume () andalso !filled > i then branch (a, i) else (a, filled)
+            in
+              A.update (a, i, x);
+              filled := i + 1;
+              loop (i + 1, a, filled, state)
+            end
+          else (A.freeze a, state)
+      in
+        loop (0, A.alloc (checkLength n), ref 0, start)
+      end
+
+    fun tabulate (n, f) =
+      if mayResume () then #1 (unfold (n, (), fn (i, ()) => (f i, ())))
+      else A.freeze (A.tabulate (n, f))
+
     fun fromList list = A.freeze (A.fromList list)
     fun fromRevList list = A.freeze (A.fromRevList list)
 

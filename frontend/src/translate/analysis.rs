@@ -57,6 +57,10 @@ pub struct Analysis<'a> {
     pub components: FxHashMap<Var, Vec<Group>>,
     /// The exceptions whose declaration may run twice, with its level.
     stamped: FxHashMap<Con, u32>,
+    /// Whether live code captures a continuation.
+    pub captures: bool,
+    /// Whether live code changes the rounding mode.
+    pub sets_rounding: bool,
 }
 
 impl<'a> Analysis<'a> {
@@ -296,6 +300,12 @@ impl<'a> Walker<'a> {
         with_stack(|| match &program.exprs[expr].kind {
             ExprKind::Var(var) => self.use_var(*var),
             ExprKind::Con(con) => self.use_con(*con),
+            ExprKind::Intrinsic(Intrinsic::Capture) => self.found.captures = true,
+            ExprKind::Foreign(foreign)
+                if let Foreign::Import { symbol: Some(symbol), .. } = &**foreign =>
+            {
+                self.found.sets_rounding |= symbol == super::rounding::SET_MODE;
+            }
             ExprKind::Fn(rules) => {
                 let function = self.add_function(Body::Clauses(smallvec![*rules]), &[], expr);
                 self.found.anonymous.insert(expr, function);

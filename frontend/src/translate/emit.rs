@@ -148,6 +148,7 @@ impl Translator<'_> {
     }
 
     pub fn prim(&mut self, ty: Type, prim: Prim, args: &[Value]) -> Value {
+        let prim = self.in_current_mode(prim, ty).unwrap_or(prim);
         self.op(ty, Op::Prim(prim), args)
     }
 

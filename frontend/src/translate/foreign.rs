@@ -35,6 +35,7 @@ impl<'a> Translator<'a> {
         let is_signed = |ty| matches!(self.types.def(ty), Some(TyConDef::Int(_)));
         let params = self.spread_types(param).into_iter().map(is_signed);
         let signed = pointer.map(|_| false).into_iter().chain(params).collect();
+        let mode = self.import_mode(mode, result);
         let id = self.import_id(Import { symbol: symbol.map(str::to_owned), mode, signed });
         let args: Values = pointer.into_iter().chain(args.iter().copied()).collect();
         if result == MlType::UNIT {
@@ -67,7 +68,7 @@ impl<'a> Translator<'a> {
         self.perform(Prim::Poke, &[address, value])
     }
 
-    fn import_id(&mut self, import: Import) -> ImportId {
+    pub fn import_id(&mut self, import: Import) -> ImportId {
         *self
             .imports
             .entry(import)

@@ -16,6 +16,7 @@ mod functions;
 mod intrinsics;
 mod numbers;
 mod patterns;
+mod rounding;
 mod switches;
 #[cfg(test)]
 mod tests;

@@ -32,6 +32,18 @@ fn a_function_is_copied_once_for_each_type_that_live_code_uses() {
 }
 
 #[test]
+fn real_arithmetic_is_a_call_only_where_the_rounding_mode_can_change() {
+    let calls_to_add = |extra: &str| {
+        let program = translated(&format!(
+            "val x = valOf (Real.fromDecimal (Real.toDecimal 1.0)) + 2.0
+             fun down () = IEEEReal.setRoundingMode IEEEReal.TO_NEGINF {extra}"
+        ));
+        program.imports.values().any(|import| import.symbol.as_deref() == Some("weft_real64_add"))
+    };
+    assert_eq!(["", "val () = down ()"].map(calls_to_add), [false, true]);
+}
+
+#[test]
 fn a_saturated_curried_call_needs_no_wrapper() {
     let program =
         translated(r#"fun join a = fn b => fn c => a ^ b ^ c val () = print (join "a" "b" "c")"#);

@@ -107,6 +107,7 @@ intrinsics! {
     Fork = "fork",
     Capture = "capture",
     Resume = "resume",
+    MayResume = "mayResume",
 }
 
 /// A reference to C. Its expression's type is the one that MLton gives the form.

@@ -47,6 +47,32 @@ extern "C" fn weft_real_set_rounding(mode: usize) {
     fesetround(C_MODES[mode]);
 }
 
+/// Operations that the compiler cannot see into, so that each rounds in the mode of its moment.
+macro_rules! in_current_mode {
+    ($($name:ident($($arg:ident: $ty:ty),*) -> $result:ty = $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name($($arg: $ty),*) -> $result {
+            $body
+        }
+    )*};
+}
+
+in_current_mode! {
+    weft_real32_add(x: f32, y: f32) -> f32 = x + y;
+    weft_real32_sub(x: f32, y: f32) -> f32 = x - y;
+    weft_real32_mul(x: f32, y: f32) -> f32 = x * y;
+    weft_real32_div(x: f32, y: f32) -> f32 = x / y;
+    weft_real32_sqrt(x: f32) -> f32 = x.sqrt();
+    weft_real32_from_int(n: i64) -> f32 = n as f32;
+    weft_real32_from_double(x: f64) -> f32 = x as f32;
+    weft_real64_add(x: f64, y: f64) -> f64 = x + y;
+    weft_real64_sub(x: f64, y: f64) -> f64 = x - y;
+    weft_real64_mul(x: f64, y: f64) -> f64 = x * y;
+    weft_real64_div(x: f64, y: f64) -> f64 = x / y;
+    weft_real64_sqrt(x: f64) -> f64 = x.sqrt();
+    weft_real64_from_int(n: i64) -> f64 = n as f64;
+}
+
 /// Rounds to a single in the given mode, whatever the current one is.
 #[unsafe(no_mangle)]
 extern "C" fn weft_real_narrow(x: f64, mode: usize) -> f32 {
