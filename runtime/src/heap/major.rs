@@ -14,7 +14,7 @@ use crate::sched::Stopped;
 use crate::stats::Counter;
 
 /// The heap grows so that major collections take about one part in this many of the time, within limits.
-const TIME_SHARE: usize = 40;
+const TIME_SHARE: usize = 25;
 
 /// When the last major collection ended, in nanoseconds from the start, and the budget that it gave.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub struct Pace {
 /// What may be allocated in the old generation between collections, however little is live.
 pub fn smallest_budget(config: &Config, forks: bool) -> usize {
     // Stopping several workers costs more than marking a small heap.
-    let wanted = if forks { 4 * MIB * config.workers.min(config.cores) } else { 2 * MIB };
+    let wanted = if forks { 3 * MIB * config.workers.min(config.cores) } else { MIB };
     wanted.min(config.ceiling / 4)
 }
 
@@ -116,7 +116,7 @@ fn wanted_budget(runtime: &Runtime, census: &Census, time: Duration) -> usize {
     let (scanned, unscanned) = (census.scanned, census.live.saturating_sub(census.scanned));
     let generous = 2 * scanned + 16 * MIB;
     // A small heap takes all that it may only if it would otherwise spend several times its share.
-    paced.clamp(scanned, (5 * scanned).max(paced / 6).min(generous)) + unscanned / 2
+    paced.clamp(scanned, (4 * scanned).max(paced / 4).min(generous)) + unscanned / 2
 }
 
 fn take_census(world: &Stopped, evacuation: &Evacuation) -> Census {

@@ -8,6 +8,7 @@ use std::time::Instant;
 use weft_abi::{Header, Kind, POINTER_TAG_MASK, WORD};
 
 use super::Heap;
+use super::helpers::WORTH_SHARING;
 use super::object::{self, Object, Slot, for_later_fields};
 use super::work::{ROUND, Stack, Tracer, Tracing, Work};
 use crate::arch::prefetch;
@@ -17,8 +18,6 @@ use crate::worker::Worker;
 
 /// Stopping one more worker costs about as much as promoting this many bytes.
 const STOP_COST: usize = 64 * KIB;
-/// A collection that promotes less than this is over before a helper could wake.
-const WORTH_SHARING: usize = 768 * KIB;
 
 /// Collects the worker's own nursery, into which nothing outside points.
 pub fn collect_local(worker: &'static Worker) {
@@ -39,7 +38,7 @@ pub fn collect_local(worker: &'static Worker) {
 
 /// Collects every nursery.
 pub fn collect_global(world: &Stopped) {
-    let leader = world.leader;
+    let (start, leader) = (Instant::now(), world.leader);
     let runtime = leader.runtime;
     let involved = runtime.workers.all().filter(|worker| {
         worker.nursery_used() > 0 || worker.has_remembered() || worker.root_count().get() > 0
@@ -52,11 +51,17 @@ pub fn collect_global(world: &Stopped) {
         } else {
             others += 1;
             Gang::add(runtime, Some(other.index), move |helper| {
-                trace(helper, Some(other), Work::default())
+                trace(helper, Some(other), Work::default(), 0)
             });
         }
     }
-    trace(leader, Some(leader), Work::default());
+    let mut trials = lock(&runtime.heap.trials);
+    let head_start = match others {
+        0 if trials.wants_help() => WORTH_SHARING / 4,
+        0 => usize::MAX / 2,
+        _ => 0,
+    };
+    trace(leader, Some(leader), Work::default(), head_start);
     Gang::finish(world);
 
     let (mut used, mut promoted) = (0, 0);
@@ -67,6 +72,9 @@ pub fn collect_global(world: &Stopped) {
         worker.stats.promoted.add(tracer.traced);
         promoted += std::mem::take(&mut tracer.traced);
         used += worker.nursery_used();
+    }
+    if others == 0 && promoted >= WORTH_SHARING {
+        trials.record(promoted, start.elapsed());
     }
     sched::offer(runtime, &mut forks);
     lock(&leader.tracer).forks = forks;
@@ -87,14 +95,13 @@ fn add_roots(owner: &Worker, work: &mut Work) {
 }
 
 /// One worker's part in a global collection.
-fn trace(worker: &'static Worker, roots_of: Option<&Worker>, given: Work) {
+fn trace(worker: &'static Worker, roots_of: Option<&Worker>, given: Work, head_start: usize) {
     let mut tracer = lock(&worker.tracer);
     tracer.work.absorb(given);
     if let Some(owner) = roots_of {
         add_roots(owner, &mut tracer.work);
     }
-    let head_start = if worker.runtime.gang.is_alone() { WORTH_SHARING } else { 0 };
-    let share = |work| Gang::add(worker.runtime, None, move |helper| trace(helper, None, work));
+    let share = |work| Gang::add(worker.runtime, None, move |helper| trace(helper, None, work, 0));
     Promotion { heap: &worker.runtime.heap, tracer: &mut tracer }.finish(worker, head_start, share);
 }
 

@@ -1,6 +1,7 @@
 //! The heap: a nursery for each worker and one old generation. This file decides when to collect which.
 
 mod bitmap;
+mod helpers;
 mod major;
 mod mark;
 mod minor;
@@ -42,6 +43,7 @@ pub(crate) struct Heap {
     bitmap: bitmap::Bitmap,
     smallest_budget: usize,
     pace: major::Pace,
+    trials: Mutex<helpers::Trials>,
     /// See Note [Shared young objects].
     shared_young: CacheLine<AtomicBool>,
     weak_pointers: Mutex<Vec<Object>>,
@@ -60,6 +62,7 @@ impl Heap {
             old,
             smallest_budget,
             pace: major::Pace::default(),
+            trials: Mutex::default(),
             shared_young: CacheLine::default(),
             weak_pointers: Mutex::default(),
             stressed_minors: AtomicUsize::new(0),

@@ -14,19 +14,24 @@ use crate::worker::Worker;
 /// How many fillings of the nursery are judged together.
 const WINDOW: usize = 8;
 /// A nursery doubles when more than this many bytes are promoted for each microsecond that passes, which takes about
-/// 2% of the time, and halves when fewer than `SHRINK_BELOW` are.
-const GROW_ABOVE: usize = 64;
-const SHRINK_BELOW: usize = 12;
-/// The start of each nursery has small pages, so that a small program stays small.
-const SMALL_PAGED: usize = MIB;
-
+/// 4% of the time, and halves when fewer than `SHRINK_BELOW` are.
+const GROW_ABOVE: usize = 128;
+const SHRINK_BELOW: usize = 24;
 /// How far past the limit compiled code may write the frames of calls that it ran on the C stack.
 pub const OVERSHOOT: usize = weft_abi::UNWOUND_BYTES;
 
 /// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
 pub fn stride(config: &Config) -> usize {
-    (HUGE_PAGE - SMALL_PAGED + config.largest_nursery + OVERSHOOT + 2 * ALLOCATION_SLACK)
-        .next_multiple_of(HUGE_PAGE)
+    (config.largest_nursery + OVERSHOOT + 2 * ALLOCATION_SLACK).next_multiple_of(HUGE_PAGE)
+}
+
+/// A size near `bytes` that wastes no huge page, with a margin for allocation past the limit.
+fn fit_to_pages(bytes: usize) -> usize {
+    if bytes < HUGE_PAGE {
+        bytes / KIB * KIB
+    } else {
+        (bytes + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE - 128 * KIB
+    }
 }
 
 pub fn reserve_all(config: &Config) -> Region {
@@ -51,8 +56,9 @@ impl Nursery {
     pub fn new(runtime: &Runtime, index: usize) -> Nursery {
         let stride = stride(&runtime.config);
         let start = runtime.heap.young.base + index * stride;
+        // The start has small pages, so that a small program stays small.
         os::prefer_huge_pages(start + HUGE_PAGE..start + stride);
-        let nursery = Nursery { base: start + HUGE_PAGE - SMALL_PAGED, ..Nursery::default() };
+        let nursery = Nursery { base: start, ..Nursery::default() };
         nursery.size.set(runtime.config.smallest_nursery);
         nursery
     }
@@ -102,8 +108,8 @@ impl Worker {
         let microseconds = (now - nursery.window_start.get()) / 1000;
         let wanted = if cost > GROW_ABOVE * microseconds {
             // Nurseries far larger than the old generation would decide the program's footprint.
-            let mutators = if runtime.program.forks == 0 { 1 } else { config.workers };
-            (2 * size).min(4 * MIB + runtime.heap.old.occupied.load(Relaxed) / mutators).max(size)
+            let mutators = runtime.workers.busy();
+            (2 * size).min(3 * MIB + runtime.heap.old.occupied.load(Relaxed) / mutators).max(size)
         } else if cost < SHRINK_BELOW * microseconds {
             size / 2
         } else {
@@ -111,7 +117,7 @@ impl Worker {
         };
         nursery
             .size
-            .set((wanted / KIB * KIB).clamp(config.smallest_nursery, config.largest_nursery));
+            .set(fit_to_pages(wanted).clamp(config.smallest_nursery, config.largest_nursery));
         nursery.window_start.set(now);
         nursery.touched.raise_to(nursery.size());
         nursery.window_used.set(0);

@@ -44,11 +44,10 @@ pub struct Free {
 
 impl Space {
     pub fn new(size: usize, budget: usize) -> Space {
-        let start = os::reserve_aligned(size + HUGE_PAGE);
-        // The first megabyte has small pages, so that a small program stays small.
-        let base = start + HUGE_PAGE - MIB;
         let size = size / MIB * MIB;
-        os::prefer_huge_pages(start + HUGE_PAGE..base + size);
+        let base = os::reserve_aligned(size);
+        // The start has small pages, so that a small program stays small.
+        os::prefer_huge_pages(base + size.min(2 * HUGE_PAGE)..base + size);
         let (holes, runs, dirty, expected) = Default::default();
         let free = Free {
             holes,
@@ -56,7 +55,7 @@ impl Space {
             top: base,
             end: base + size,
             dirty,
-            first_page: start,
+            first_page: base,
             expected,
             last_top: base,
         };

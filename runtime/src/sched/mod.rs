@@ -51,6 +51,11 @@ impl Workers {
         self.slots[index].get().expect("a worker exists before it is counted")
     }
 
+    /// How many workers have ML code to run, whether or not they are stopped.
+    pub fn busy(&self) -> usize {
+        self.started.load(Relaxed).saturating_sub(self.idle.load(Relaxed)).max(1)
+    }
+
     fn add(&self, runtime: &'static Runtime) -> Option<&'static Worker> {
         let _one_at_a_time = lock(&self.starting);
         let index = self.started.load(Relaxed);
@@ -118,6 +123,8 @@ struct Thief {
     worker: &'static Worker,
     /// How long to wait after asking for work before asking again.
     patience: Duration,
+    /// How long to keep away after a steal that was not worthwhile.
+    restraint: Duration,
     random: usize,
 }
 
@@ -127,7 +134,12 @@ impl Thief {
     const WORTHWHILE: Duration = Duration::from_micros(5);
 
     fn new(worker: &'static Worker) -> Thief {
-        Thief { worker, patience: Self::FIRST_PATIENCE, random: worker.index }
+        Thief {
+            worker,
+            patience: Self::FIRST_PATIENCE,
+            restraint: Duration::ZERO,
+            random: worker.index,
+        }
     }
 
     fn run(mut self) -> ! {
@@ -158,7 +170,11 @@ impl Thief {
         let start = Instant::now();
         self.run_stolen(frame);
         if start.elapsed() > Self::WORTHWHILE {
-            self.patience = Self::FIRST_PATIENCE;
+            (self.patience, self.restraint) = (Self::FIRST_PATIENCE, Duration::ZERO);
+        } else {
+            let runtime = self.worker.runtime;
+            spin(runtime, self.restraint, || runtime.gang.has_tasks());
+            self.restraint = (self.restraint + Duration::from_nanos(250)).min(SPIN);
         }
     }
 
