@@ -73,7 +73,16 @@ impl<'a, 'cx> Folder<'a, 'cx> {
                 }
             }
             Op::Select(index) => self.part(stmt.args[0], Op::Tuple, index, ty),
-            Op::Field(con, index) => self.part(stmt.args[0], Op::Construct(con), index, ty),
+            Op::Field(con, index) => {
+                let whole = self.cx.consts.type_of(func, stmt.args[0]);
+                let is_hole = |parts: &[Value]| {
+                    parts.get(index as usize).is_some_and(|&part| self.is_undefined(part, whole))
+                };
+                match self.operation(stmt.args[0]) {
+                    Some((Op::Construct(_), parts)) if is_hole(parts) => None,
+                    _ => self.part(stmt.args[0], Op::Construct(con), index, ty),
+                }
+            }
             Op::GetGlobal(global) => self.cx.facts.globals[global].map(Value::from),
             Op::SetGlobal(_) | Op::Fill(..) => None,
             Op::Prim(
