@@ -58,6 +58,7 @@ impl Host for Console {
             ("weft_bytes_find", [text, start, count, part, size]) => {
                 find(text, start, count, &part.bytes(0, size.bits()?)?)?
             }
+            ("weft_sys_regular_size", _) => (-1).into(),
             ("weft_worker_count", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
             ("weft_yield" | "weft_collect_all", _) => return Ok(None),
