@@ -14,6 +14,8 @@ mod sink;
 mod spread;
 mod ssa;
 mod strips;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod useless;
 

@@ -1,0 +1,169 @@
+//! The passes that place work: `sink` and `strips`.
+
+use super::*;
+
+#[test]
+fn an_allocation_sinks_to_the_arm_that_needs_it() {
+    let source = "fun f(n: i64) -> (option) {
+          m: i64 = mul(n, n); o: option = construct Some(m); switch n { 0 => zero, _ => other }
+        zero: return(None)
+        other: return(o) }";
+    check(
+        "sink",
+        &[OPTION, source].concat(),
+        expect![[r#"
+        fun f(v0: i64) -> (option) {
+          switch v0 { 0 => k1, _ => k2 }
+        k1:
+          return(None)
+        k2:
+          v1: i64 = mul(v0, v0)
+          v2: option = construct Some(v1)
+          return(v2)
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_sinks_into_a_loop() {
+    let source = "fun f(n: i64) -> (i64) {
+          m: i64 = mul(n, n); jump top(0, 0)
+        top(i: i64, x: i64): switch i { 3 => out, _ => more }
+        more: j: i64 = add(i, 1); y: i64 = add(x, m); jump top(j, y)
+        out: return(x) }";
+    check_unchanged("sink", source);
+}
+
+#[test]
+fn a_read_of_a_cell_does_not_sink_past_a_write() {
+    let source = "fun f(n: i64) -> (i64) {
+          r: ref(i64) = ref_new(n); x: i64 = ref_get(r); ref_set(r, 5); switch n { 0 => zero, _ => other }
+        zero: return(0)
+        other: return(x) }";
+    check_unchanged("sink", source);
+}
+
+#[test]
+fn a_field_does_not_sink_past_a_call_and_keep_its_object_alive() {
+    let source = "fun f(n: i64) -> (i64) {
+          call g(n) ret a
+        a(p: (i64, i64)): x: i64 = select 0 (p); call g(n) ret b
+        b(q: (i64, i64)): switch n { 0 => zero, _ => other }
+        zero: return(0)
+        other: return(x) }
+        fun g(n: i64) -> ((i64, i64)) { p: (i64, i64) = tuple(n, n); return(p) }";
+    check_unchanged("sink", source);
+}
+
+#[test]
+fn a_counted_loop_is_cut_into_strips() {
+    let source = "fun f(n: i64) -> (i64) {
+          fork call g(n), call g(0) unstolen one joined two
+        one(a: i64): return(a)
+        two(b: i64, c: i64): return(b) }
+        fun g(n: i64) -> (i64) { jump top(0, 0)
+        top(i: i64, x: i64): go: bool = slt(i, n); switch go { true => more, false => out }
+        more: y: i64 = xor(x, i); j: i64 = add(i, 1); jump top(j, y)
+        out: r: i64 = mul(x, i); return(r) }";
+    check(
+        "strips",
+        source,
+        expect![[r#"
+        fun g(v0: i64) -> (i64) {
+          jump k1(0, 0)
+        k1(v1: i64, v2: i64):
+          v3: bool = slt(v1, v0)
+          v4: i64 = sub(v0, v1)
+          v5: bool = ult(4096, v4)
+          v6: i64 = add(v1, 4096)
+          v7: i64 = choose(v5, v6, v0)
+          v8: i64 = choose(v3, v7, v0)
+          jump k2(v1, v2)
+        k2(v9: i64, v10: i64):
+          unpolled()
+          v11: bool = slt(v9, v8)
+          switch v11 { true => k3, false => k5 }
+        k3:
+          jump k4()
+        k4:
+          v12: i64 = xor(v10, v9)
+          v13: i64 = add(v9, 1)
+          jump k2(v13, v12)
+        k5:
+          v14: bool = slt(v9, v0)
+          switch v14 { true => k6, false => k7 }
+        k6:
+          jump k1(v9, v10)
+        k7:
+          v15: i64 = mul(v10, v9)
+          return(v15)
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_loop_that_allocates_is_not_cut() {
+    let source = "fun f(n: i64) -> (i64) {
+          fork call g(n), call g(0) unstolen one joined two
+        one(a: i64): return(a)
+        two(b: i64, c: i64): return(b) }
+        fun g(n: i64) -> (i64) { jump top(0, 0)
+        top(i: i64, x: i64): go: bool = slt(i, n); switch go { true => more, false => out }
+        more: cell: ref(i64) = ref_new(i); y: i64 = ref_get(cell); j: i64 = add(i, 1); jump top(j, y)
+        out: r: i64 = mul(x, i); return(r) }";
+    check_unchanged("strips", source);
+}
+
+#[test]
+fn a_loop_that_may_step_over_its_bound_is_not_cut() {
+    let source = "fun f(n: i64) -> (i64) {
+          fork call g(n), call g(0) unstolen one joined two
+        one(a: i64): return(a)
+        two(b: i64, c: i64): return(b) }
+        fun g(n: i64) -> (i64) { jump top(0, 0)
+        top(i: i64, x: i64): go: bool = ne(i, n); switch go { true => more, false => out }
+        more: y: i64 = xor(x, i); j: i64 = add(i, 3); jump top(j, y)
+        out: r: i64 = mul(x, i); return(r) }";
+    check_unchanged("strips", source);
+}
+
+#[test]
+fn a_loop_that_counts_away_from_its_bound_is_not_cut() {
+    let source = "fun f(n: i64) -> (i64) {
+          fork call g(n), call g(0) unstolen one joined two
+        one(a: i64): return(a)
+        two(b: i64, c: i64): return(b) }
+        fun g(n: i64) -> (i64) { jump top(0, 0)
+        top(i: i64, x: i64): go: bool = slt(i, n); switch go { true => more, false => out }
+        more: y: i64 = xor(x, i); j: i64 = sub(i, 1); jump top(j, y)
+        out: r: i64 = mul(x, i); return(r) }";
+    check_unchanged("strips", source);
+}
+
+#[test]
+fn strips_run_the_same_rounds_at_the_ends_of_the_range() {
+    let loops = [
+        ("sub", "slt(i, n)", "add(i, 3)"),
+        ("sub", "sle(i, n)", "add(i, 1)"),
+        ("sub", "ult(i, n)", "add(i, 5000)"),
+        ("add", "ne(i, n)", "sub(i, 1)"),
+        ("add", "sle(n, i)", "add(i, -2)"),
+        ("add", "ult(n, i)", "sub(i, 1)"),
+    ];
+    for (away, test, step) in loops {
+        for distance in [0, 4096, 4097] {
+            let source = format!(
+                "fun f(n: i64) -> (i64, i64) {{ start: i64 = {away}(n, {distance}); jump top(start, 0)
+                top(i: i64, x: i64): go: bool = {test}; switch go {{ true => more, false => out }}
+                more: z: i64 = mul(x, 3); y: i64 = add(z, i); j: i64 = {step}; jump top(j, y)
+                out: fork call g(x), call g(i) unstolen alone
+                alone(a: i64): return(a, 0) }}
+                fun g(n: i64) -> (i64) {{ return(n) }}"
+            );
+            let (before, after) = run("strips", &source);
+            assert_ne!(before, after);
+        }
+    }
+}
