@@ -111,7 +111,7 @@ impl Parsed {
 
 /// A line for each file of the program.
 pub fn list_files(source: &Source) -> Result<Vec<u8>> {
-    let mut session = Session::new(options(source));
+    let mut session = Session::new(options(source, crate::target::HOST));
     let files = session.files(&source.file).map_err(|Failed| reject(&session))?;
     let lines = files.iter().flat_map(|file| [file.as_os_str().as_encoded_bytes(), b"\n"]);
     Ok(lines.flatten().copied().collect())
