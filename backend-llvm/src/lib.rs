@@ -114,7 +114,8 @@ fn passes(effort: Effort) -> &'static str {
              correlated-propagation,constraint-elimination,simplifycfg,\
              loop-mssa(loop-instsimplify,licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\
              instcombine<no-verify-fixpoint>,loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),\
-             gvn,correlated-propagation,dse,loop-mssa(licm),adce,simplifycfg,instcombine<no-verify-fixpoint>,\
+             gvn,correlated-propagation,dse,loop-mssa(licm,simple-loop-unswitch),\
+             adce,simplifycfg,instcombine<no-verify-fixpoint>,\
              loop(loop-rotate),loop-vectorize,loop-load-elim,instcombine<no-verify-fixpoint>,simplifycfg,\
              loop-mssa(licm),loop-sink,instsimplify,div-rem-pairs,simplifycfg"
         }
