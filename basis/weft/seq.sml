@@ -15,8 +15,9 @@ struct
   type 'a seq = {positions : index, source : 'a source, density : 'a density, item : index -> 'a option}
   type 'a t = 'a seq
 
+  (* `item` is never called. That it raises tells the optimiser that a loop goes on only with `Stored`. *)
   fun window (v, start, count) =
-    {positions = count, source = Stored (v, start), density = Dense, item = fn _ : index => NONE}
+    {positions = count, source = Stored (v, start), density = Dense, item = fn _ : index => raise Subscript}
 
   fun fromVector v = window (WeftVector.window v)
   fun ofArray a = fromVector (A.freeze a)
