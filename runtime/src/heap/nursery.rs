@@ -107,9 +107,10 @@ impl Worker {
         let now = runtime.stats.nanoseconds();
         let microseconds = (now - nursery.window_start.get()) / 1000;
         let wanted = if cost > GROW_ABOVE * microseconds {
-            // Nurseries far larger than the old generation would decide the program's footprint.
-            let mutators = runtime.workers.busy();
-            (2 * size).min(3 * MIB + runtime.heap.old.occupied.load(Relaxed) / mutators).max(size)
+            // Nurseries far larger than the old generation would decide the program's footprint. One may match it,
+            // and many together take half as much.
+            let share = runtime.heap.old.occupied.load(Relaxed) / (2 * runtime.workers.busy() - 1);
+            (2 * size).min(3 * MIB + share).max(size)
         } else if cost < SHRINK_BELOW * microseconds {
             size / 2
         } else {
