@@ -19,12 +19,9 @@ pub fn check_pass_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// The number of statements and exits.
+/// The number of statements and exits that the program reaches.
 pub fn size(program: &Program) -> usize {
-    program
-        .funcs
-        .values()
-        .flat_map(|func| func.conts.values())
+    weft_cps::analysis::Reach::of(program).funcs.into_iter().map(|id| &program.funcs[id]).flat_map(|func| func.conts.values())
         .map(|cont| cont.stmts.len() + 1)
         .sum()
 }

@@ -219,6 +219,7 @@ fn fork(ml: Mutator, on_steal: usize, pointer: Slot, number: usize) {
         on_steal,
         stacked: 0,
         resume_point: 0,
+        unchecked_results: 0,
     };
     let descriptor =
         Box::leak(Box::new(Descriptor { offered: Box::leak(Box::new(plain())), ..plain() }));

@@ -92,7 +92,8 @@ pub fn lower(
     }
     if let Some((params, start)) = &body.start {
         body.b.block = first;
-        body.b.guard_entry(params, *start, !plan.frames.is_empty());
+        let checks_heap = body.checks_heap_at_entry();
+        body.b.guard_entry(params, *start, !plan.frames.is_empty(), checks_heap);
     }
     (
         body.b.func,
@@ -158,6 +159,7 @@ impl Body<'_> {
     pub fn enter(&mut self, reps: Vec<Rep>) -> Operands {
         let values = self.b.enter(reps.iter().map(|rep| rep.ty));
         if self.b.stack.is_some() {
+            self.b.room = if self.checks_heap_at_entry() { weft_abi::ALLOCATION_SLACK } else { 0 };
             self.b.block = self.b.new_block(false);
             self.start = Some((
                 values.iter().filter_map(|value| value.local()).zip(reps).collect(),
@@ -165,6 +167,10 @@ impl Body<'_> {
             ));
         }
         values
+    }
+
+    fn checks_heap_at_entry(&self) -> bool {
+        self.plan.allocates_outside_loops && self.plan.entries[0] == self.entry
     }
 
     /// Polls, unless this path has just done so. Only other workers need polls.
@@ -221,6 +227,7 @@ impl Body<'_> {
         *room = self.b.room.min(*room);
         if self.plan.cfg.rank(cont) <= self.plan.cfg.rank(self.point.0)
             && self.plan.cfg.is_loop_header(cont)
+            && self.plan.has_tight_loop
         {
             self.b.func.effort = Effort::Loops;
         }

@@ -45,6 +45,9 @@ impl Body<'_> {
         let results =
             self.shared.machine_types(self.shared.program.results_of(self.plan.func, call));
         let results = self.b.call_stacked(code, args, &results, abnormal);
+        if frame.unchecked_results.is_none() {
+            self.b.room = 0;
+        }
         self.go(ret, &results);
     }
 
@@ -81,6 +84,9 @@ impl Body<'_> {
             [(Way::Return, ret), (Way::Raise, exn)].into_iter().filter(|way| way.1.is_local())
         {
             self.b.add_resume_point(WAYS * index as u64 + way as u64);
+            if way == Way::Return && frame.unchecked_results.is_some() {
+                self.b.room = weft_abi::ALLOCATION_SLACK;
+            }
             let values =
                 self.b.resumed_values(self.machine_types(&self.plan.func.conts[cont].params));
             self.pop_into(index, cont, &values);

@@ -291,6 +291,11 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
             };
             let ((ret, exn), mut addresses) =
                 (plan.targets(frame.site), links.resume_fields(plan, index));
+            addresses.extend(
+                frame
+                    .unchecked_results
+                    .map(|bits| (offset_of!(Descriptor, unchecked_results), word(bits))),
+            );
             addresses.push((
                 ON_RETURN,
                 code(ret, Entry::Return(index), Way::Return, Common::PassReturn),

@@ -4,7 +4,7 @@
 //! *head*: a continuation that two of them reach, unless it is small enough to copy into both.
 
 use super::layout::{Record, Rep};
-use super::{Shared, fork};
+use super::{Shared, fork, natives, stack};
 use crate::analysis::{Cfg, Liveness, Loops, cold_conts};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -39,6 +39,8 @@ pub struct Frame {
     pub record: Record,
     /// The offset of its descriptor among those of this function.
     pub descriptor: usize,
+    /// See [`stack::unchecked_results`].
+    pub unchecked_results: Option<u64>,
 }
 
 pub struct Plan<'a> {
@@ -57,6 +59,10 @@ pub struct Plan<'a> {
     pub descriptor_bytes: usize,
     /// Whether its body is one stacked function, the first of `entries`.
     pub is_stacked: bool,
+    /// Whether it makes an object outside every loop.
+    pub allocates_outside_loops: bool,
+    /// Whether it has a loop that a back end's loop passes could improve.
+    pub has_tight_loop: bool,
 }
 
 /// The Flat functions that hold a continuation.
@@ -71,13 +77,24 @@ impl<'a> Plan<'a> {
     pub fn of(shared: &Shared<'a>, id: FuncId) -> Plan<'a> {
         let func = &shared.program.funcs[id];
         let cfg = Cfg::of(func);
+        let loops = Loops::of(&cfg);
+        let builds = |stmt: &Stmt| {
+            matches!(
+                stmt.op,
+                Op::Tuple | Op::Closure(_) | Op::Construct(_) | Op::Prim(Prim::RefNew)
+            ) && natives::allocates(shared.program, &shared.layouts, stmt.op)
+        };
         let mut plan = Plan {
+            allocates_outside_loops: cfg.order.iter().any(|&cont| {
+                loops.innermost(cont).is_none() && func.conts[cont].stmts.iter().any(builds)
+            }),
+            has_tight_loop: has_tight_loop(shared, func, &cfg, &loops),
             id,
             func,
             liveness: Liveness::of(func, &cfg),
             cold: cold_conts(func, &cfg),
             unpolled: if shared.reach.forks {
-                unpolled_conts(func, &cfg)
+                unpolled_conts(func, &cfg, &loops)
             } else {
                 EntitySet::new()
             },
@@ -183,7 +200,13 @@ impl<'a> Plan<'a> {
         let (saved, recomputed) = self.split_recomputable(&live);
         let reps = saved.iter().map(|&var| shared.layouts.rep(self.func.vars[var]));
         let record = Record::of(std::iter::repeat_n(Rep::POINTER, links).chain(reps));
-        self.frames.push(Frame { site, saved, recomputed, record, descriptor });
+        let unchecked_results = match exit {
+            Exit::Call { call, .. } if self.is_stacked && ret.is_local() => {
+                stack::unchecked_results(shared, shared.program.results_of(self.func, call))
+            }
+            _ => None,
+        };
+        self.frames.push(Frame { site, saved, recomputed, record, descriptor, unchecked_results });
         index
     }
 
@@ -289,8 +312,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn unpolled_conts(func: &Func, cfg: &Cfg) -> EntitySet<Cont> {
-    let (loops, mut unpolled) = (Loops::of(cfg), EntitySet::new());
+fn unpolled_conts(func: &Func, cfg: &Cfg, loops: &Loops) -> EntitySet<Cont> {
+    let mut unpolled = EntitySet::new();
     let is_marked = |header: Cont| {
         func.conts[header].stmts.iter().any(|stmt| stmt.op == Op::Prim(Prim::Unpolled))
     };
@@ -301,4 +324,34 @@ fn unpolled_conts(func: &Func, cfg: &Cfg) -> EntitySet<Cont> {
         }
     }
     unpolled
+}
+
+/// A loop without calls that reads or writes memory, or any loop in a small function. The passes are slow
+/// on large functions, and gain nothing on a loop that only follows a list or calls.
+fn has_tight_loop(shared: &Shared, func: &Func, cfg: &Cfg, loops: &Loops) -> bool {
+    const SMALL: usize = 40;
+    use Prim::*;
+    let (mut calls, mut computes) = (EntitySet::new(), EntitySet::new());
+    for &cont in &cfg.order {
+        let (data, header) = (&func.conts[cont], loops.innermost(cont));
+        let is_work = |stmt: &Stmt| {
+            matches!(
+                stmt.op,
+                Op::Prim(
+                    RefGet(_)
+                        | SeqGet(_)
+                        | SeqSet(_)
+                        | BytesGet
+                        | BytesSet
+                        | Binary(BinaryOp::Mul | BinaryOp::FMul)
+                )
+            )
+        };
+        calls
+            .extend(header.filter(|_| data.exit.calls().any(|call| shared.native(call).is_none())));
+        computes.extend(header.filter(|_| data.stmts.iter().any(is_work)));
+    }
+    loops.headers.iter().any(|&header| {
+        cfg.order.len() <= SMALL || computes.contains(header) && !calls.contains(header)
+    })
 }

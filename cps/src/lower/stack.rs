@@ -13,22 +13,28 @@
 //! Returning to such a frame calls its function again with the stack limit set so that the check at its
 //! entry fails. The cold path of that check switches to the *resume point* that the descriptor names.
 //!
+//! A heap check needs code to write and to read a frame, so one at the entry serves the whole function where it
+//! can: after a call it may still allocate [`ROOM_AFTER_CALL`] bytes, which the nursery's overshoot covers for
+//! every function on the stack. Resuming a frame does that check again on its behalf.
+//!
 //! Unwinding needs bounded room: a machine frame takes at least 16 bytes, and a function whose heap
 //! frames exceed [`EXPANSION`] times that pads its machine frame.
 
-use super::Common;
 use super::builder::{Builder, at, worker};
 use super::convention::{ON_RAISE, ON_RETURN};
 use super::heap::Live;
 use super::layout::{Record, Rep};
 use super::statics::{describe, extend, word};
+use super::{Common, Shared};
+use crate::ir::Type;
 use std::mem::offset_of;
-use weft_abi::{Descriptor, MACHINE_STACK, UNWOUND_BYTES, WORD, Worker, entry};
+use weft_abi::{Descriptor, MACHINE_STACK, OVERSHOOT, UNWOUND_BYTES, WORD, Worker, entry};
 use weft_flat::*;
 
 const RAISED: u64 = 0;
 const UNWINDING: u64 = 1;
 const EXPANSION: usize = 16;
+const ROOM_AFTER_CALL: usize = (OVERSHOOT - UNWOUND_BYTES) / (MACHINE_STACK / 16) / WORD * WORD;
 const LARGEST_FRAME: usize = UNWOUND_BYTES - EXPANSION * MACHINE_STACK;
 
 /// How a frame is resumed. Added to the resume point in its descriptor.
@@ -58,6 +64,16 @@ pub struct Stack {
 /// The fields that make the descriptor of a stacked function's frame resume it at `point`.
 pub fn resume_fields(code: Operand, point: u64) -> [(usize, Operand); 2] {
     [(offset_of!(Descriptor, stacked), code), (offset_of!(Descriptor, resume_point), word(point))]
+}
+
+/// What a descriptor holds if its frame's function goes on without a heap check after getting these results:
+/// 1, and above it a bit for each integer register that holds a pointer. `None` if some are not in registers.
+pub fn unchecked_results(shared: &Shared, results: &[Type]) -> Option<u64> {
+    let (floats, ints): (Vec<Rep>, Vec<Rep>) =
+        results.iter().map(|&ty| shared.layouts.rep(ty)).partition(|rep| rep.ty == Ty::F64);
+    let pointers = ints.iter().enumerate().filter(|int| int.1.pointer).map(|(index, _)| 2 << index);
+    (ints.len() <= shared.results.0 && floats.len() <= shared.results.1)
+        .then(|| pointers.sum::<u64>() + 1)
 }
 
 macro_rules! field {
@@ -139,7 +155,7 @@ impl Builder<'_> {
         let carried = self.stack().carried;
         self.assign(self.alloc, registers[0]);
         self.assign(carried, registers[1]);
-        self.room = 0;
+        self.room = self.room.min(ROOM_AFTER_CALL);
         let returned = self.compare(CompareOp::ULt, word(UNWINDING), registers[0]);
         self.branch_else(returned, false, abnormal);
         let (mut ints, mut floats): (Vec<Operand>, Vec<Operand>) =
@@ -245,26 +261,50 @@ impl Builder<'_> {
     }
 
     /// Ends the entry block, whose parameters are `params`, once every resume point is known.
-    pub fn guard_entry(&mut self, params: &Live, start: Block, makes_calls: bool) {
-        if self.stack().points.is_empty() {
+    pub fn guard_entry(
+        &mut self,
+        params: &Live,
+        start: Block,
+        makes_calls: bool,
+        checks_heap: bool,
+    ) {
+        if self.stack().points.is_empty() && !checks_heap {
             return self.exit(Exit::Goto(start));
         }
         let (entry, position) = (self.block, self.local(Ty::I64));
         let first = self.func.blocks[entry].insts.len();
-        let limit = self.load_ordered(Ty::I64, field!(stack_limit), Alias::Worker, Order::Relaxed);
-        let is_past = self.compare(CompareOp::ULt, position.into(), limit);
-        self.branch_else(is_past, true, start);
+        let failed = self.new_block(true);
+        let fail_if = |b: &mut Self, test| {
+            let passed = b.new_block(false);
+            b.exit(Exit::Branch { test, yes: failed, no: passed });
+            b.block = passed;
+        };
+        // Either check fails when a frame is resumed.
+        if makes_calls || !checks_heap {
+            let limit =
+                self.load_ordered(Ty::I64, field!(stack_limit), Alias::Worker, Order::Relaxed);
+            let is_past = self.compare(CompareOp::ULt, position.into(), limit);
+            fail_if(self, is_past);
+        }
+        if checks_heap {
+            let is_full = self.is_past_limit();
+            fail_if(self, is_full);
+        }
+        self.exit(Exit::Goto(start));
+
+        self.block = failed;
         self.reload(self.frame, field!(resuming));
         let (is_fresh, resumes) =
             (self.compare(CompareOp::Eq, self.frame.into(), word(0)), self.new_block(true));
         self.branch_else(is_fresh, false, resumes);
-        if makes_calls {
+        if makes_calls || checks_heap {
             self.empty_the_stack(params);
         }
         self.exit(Exit::Goto(start));
 
         self.block = resumes;
         self.store(field!(resuming), word(0), Alias::Worker);
+        self.reload_alloc();
         let floor = self.load(Ty::I64, field!(stack_floor), Alias::Worker);
         self.set_stack_limit(floor);
         let (on, cases) = (
@@ -313,6 +353,9 @@ impl Builder<'_> {
     pub fn enter_resume(&mut self, way: Way) {
         let values = self.enter(self.result_register_types());
         self.set_stack_floor();
+        if way == Way::Return {
+            self.check_heap_for_frame(&values[..self.shared.results.0]);
+        }
         values
             .into_iter()
             .enumerate()
@@ -325,7 +368,35 @@ impl Builder<'_> {
         self.store(field!(resuming), self.frame.into(), Alias::Worker);
         self.set_stack_limit(word(u64::MAX));
         self.pop_frame();
+        self.save_alloc();
+        self.assign(self.alloc, word(u64::MAX));
         self.run_stacked(code, Operands::new());
+    }
+
+    /// `results` are the integer registers. See [`unchecked_results`].
+    fn check_heap_for_frame(&mut self, results: &[Operand]) {
+        let is_full = self.is_past_limit();
+        let done = self.branch(is_full, true);
+        let bits = self.code_of(self.frame.into(), offset_of!(Descriptor, unchecked_results));
+        let has_bit = |b: &mut Self, bit: usize| {
+            let masked = b.binary(BinaryOp::And, bits, word(1 << bit));
+            b.compare(CompareOp::Ne, masked, word(0))
+        };
+        let is_wanted = has_bit(self, 0);
+        self.branch_else(is_wanted, true, done);
+        let (mut roots, mut tests) = (Vec::new(), Vec::new());
+        for (index, &result) in results.iter().enumerate() {
+            let (to, test) = (self.local(Ty::I64), has_bit(self, index + 1));
+            self.push(Inst::Select { to, test, args: [result, word(0)] });
+            roots.push((to, Rep::POINTER));
+            tests.push(test);
+        }
+        self.collecting(&roots, |b| b.call_cold(entry::COLLECT));
+        for ((&result, (root, _)), test) in results.iter().zip(roots).zip(tests) {
+            let to = result.local().expect("a parameter is a local");
+            self.push(Inst::Select { to, test, args: [root.into(), result] });
+        }
+        self.fall_into(done);
     }
 
     fn set_stack_floor(&mut self) -> Operand {

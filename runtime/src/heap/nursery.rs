@@ -18,7 +18,7 @@ const WINDOW: usize = 8;
 const GROW_ABOVE: usize = 128;
 const SHRINK_BELOW: usize = 24;
 /// How far past the limit compiled code may write the frames of calls that it ran on the C stack.
-pub const OVERSHOOT: usize = weft_abi::UNWOUND_BYTES;
+pub const OVERSHOOT: usize = weft_abi::OVERSHOOT;
 
 /// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
 pub fn stride(config: &Config) -> usize {
