@@ -10,8 +10,8 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::builder::BuilderError;
 use inkwell::types::FunctionType;
 use inkwell::values::{
-    BasicMetadataValueEnum, BasicValueEnum, CallSiteValue, FunctionValue, InstructionValue,
-    IntValue, LLVMTailCallKind, PointerValue,
+    BasicMetadataValueEnum, BasicValue, BasicValueEnum, CallSiteValue, FunctionValue,
+    InstructionValue, IntValue, LLVMTailCallKind, PointerValue,
 };
 use weft_flat::{Block, Call, Callee, Exit, Func, Inst, Local, Operand, Symbol, Ty};
 
@@ -194,7 +194,18 @@ impl<'c> Translator<'_, '_, 'c> {
             Inst::Select { to, test, args } => {
                 let (test, yes, no) =
                     (self.truth(test)?, self.value(args[0])?, self.value(args[1])?);
-                (to, self.unit.builder.build_select(test, yes, no, "")?)
+                let chosen = self.unit.builder.build_select(test, yes, no, "")?;
+                // Otherwise LLVM may make it a branch again.
+                if let Some(select) = chosen.as_instruction_value() {
+                    let context = self.unit.context;
+                    select
+                        .set_metadata(
+                            context.metadata_node(&[]),
+                            context.get_kind_id("unpredictable"),
+                        )
+                        .expect("it is a node");
+                }
+                (to, chosen)
             }
             Inst::Load { to, from, alias, order } => {
                 (to, self.load(locals[to], from, alias, order)?)

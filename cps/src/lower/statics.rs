@@ -125,6 +125,10 @@ impl Statics {
         let (machine, record) = (layouts.rep(ty).ty, &layouts.records[ty]);
         match &program.consts[constant] {
             ConstKind::Bits(bits) => Operand::Const(machine, *bits),
+            // The length of any sequence may be read ahead of need.
+            ConstKind::Undefined if matches!(program.types[ty], TypeKind::Seq { .. }) => {
+                self.sequence(Header::sequence(1, 0), &[])
+            }
             ConstKind::Undefined => Operand::Const(machine, 0),
             ConstKind::IntInf(value) => self.int_inf(value),
             ConstKind::Bytes(bytes) => self.sequence(record.sequence_header(), bytes),

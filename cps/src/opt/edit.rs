@@ -1,5 +1,6 @@
 //! Small edits and queries that several passes share.
 
+use crate::analysis::Cfg;
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 
@@ -153,6 +154,15 @@ impl Func {
         let edge = self.add_forwarder(self.param_types(to), to);
         self.conts[from].exit.retarget(|next| if next == to { edge } else { next });
         edge
+    }
+
+    /// Sends the edges that enter a loop through a new continuation, which jumps to `header`.
+    pub(super) fn add_preheader(&mut self, cfg: &Cfg, header: Cont) -> Cont {
+        let before = self.add_forwarder(self.param_types(header), header);
+        for pred in cfg.distinct_preds(header).filter(|&pred| cfg.rank(pred) < cfg.rank(header)) {
+            self.conts[pred].exit.retarget(|next| if next == header { before } else { next });
+        }
+        before
     }
 
     pub(super) fn jump_args(&mut self, cont: Cont) -> &mut Values {

@@ -5,10 +5,12 @@ mod branches;
 mod closures;
 mod context;
 mod edit;
+mod hoist;
 mod holes;
 mod inline;
 mod ranges;
 mod results;
+mod selects;
 mod shrink;
 mod sink;
 mod spread;
@@ -86,6 +88,16 @@ const PIPELINE: &[Pass] = &[
         name: "sink",
         level: 1,
         run: |program, _| each_func(program, |_, func, cx| sink::run(func, cx)),
+    },
+    Pass {
+        name: "hoist",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| hoist::run(func, cx)),
+    },
+    Pass {
+        name: "selects",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| selects::run(func, cx)),
     },
     Pass {
         name: "strips",

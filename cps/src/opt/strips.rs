@@ -112,10 +112,7 @@ fn split(func: &mut Func, cx: &mut Context, cfg: &Cfg, counted: &Counted) {
     };
     let (_, yes, no) = func.conts[header].exit.as_branch().expect("the header tests");
     let (body, leave) = if leaves_when { (no, yes) } else { (yes, no) };
-    let outer = func.add_forwarder(func.param_types(header), header);
-    for pred in cfg.distinct_preds(header).filter(|&pred| cfg.rank(pred) < cfg.rank(header)) {
-        func.conts[pred].exit.retarget(|next| if next == header { outer } else { next });
-    }
+    let outer = func.add_preheader(cfg, header);
     let mut test = func.conts[header].stmts.pop().expect("the header tests");
     func.conts[outer].stmts = std::mem::take(&mut func.conts[header].stmts);
 

@@ -8,7 +8,7 @@ use crate::opt::context::Facts;
 use crate::opt::edit::Definitions;
 
 /// How deep inside closures and records to look for more closures.
-const MAX_DEPTH: usize = 3;
+const MAX_DEPTH: usize = 6;
 /// A copy takes no more parameters than this, or than the original.
 const MAX_PARAMS: usize = 14;
 
@@ -61,6 +61,15 @@ impl Caller<'_> {
         })
     }
 
+    /// A captured constructor often selects what the closure does.
+    fn capture_shape(&self, value: Value, depth: usize, passed: &mut Values) -> Shape {
+        let is_flag = |&constant: &Const| matches!(&self.program.consts[constant], ConstKind::Construct(con, _) if self.program.types.cons[*con].fields.is_empty());
+        value
+            .constant()
+            .filter(is_flag)
+            .map_or_else(|| self.shape(value, depth, passed), Shape::Constant)
+    }
+
     fn shape(&self, value: Value, depth: usize, passed: &mut Values) -> Shape {
         let ty = self.program.consts.type_of(self.func, value);
         match (
@@ -72,7 +81,7 @@ impl Caller<'_> {
             (true, _, Some(stmt)) => Shape::Built(
                 ty,
                 stmt.op,
-                stmt.args.iter().map(|&part| self.shape(part, depth - 1, passed)).collect(),
+                stmt.args.iter().map(|&part| self.capture_shape(part, depth - 1, passed)).collect(),
             ),
             _ => {
                 passed.push(value);

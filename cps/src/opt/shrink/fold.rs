@@ -186,6 +186,7 @@ impl<'a, 'cx> Folder<'a, 'cx> {
             (Prim::Overflows(_), Some(0))
             | (Prim::Overflows(Mul), Some(1))
             | (Prim::Compare(ULt), Some(0)) => Some(Value::FALSE),
+            (Prim::Compare(ULe), _) if self.cx.consts.bits_of(left) == Some(0) => Some(Value::TRUE),
             (Prim::Binary(Sub | Xor), _) if left == right => Some(self.cx.consts.bits(ty, 0)),
             (Prim::Binary(And | Or), _) if left == right => Some(left),
             (Prim::Compare(Eq | SLe | ULe), _) if left == right => Some(Value::TRUE),
