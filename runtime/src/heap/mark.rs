@@ -5,7 +5,7 @@ use std::sync::Arc;
 use weft_abi::{Kind, POINTER_TAG_MASK, WORD};
 
 use super::Heap;
-use super::object::{self, FEW_POINTERS, Object, Shape, Slot, for_later_fields};
+use super::object::{self, FEW_POINTERS, Object, Shape, Slot, Span, for_later_fields};
 use super::sweep::BLOCK;
 use super::work::{ROUND, Stack, Tracer, Tracing, Work};
 use crate::arch::prefetch;
@@ -85,7 +85,7 @@ impl Tracing for Marker<'_> {
                 break;
             }
             let Some(piece) = self.tracer.work.next_piece() else { break };
-            piece.for_each(|slot| self.visit::<RACING>(slot));
+            self.scan::<RACING>(piece);
         }
         !self.tracer.work.is_empty()
     }
@@ -167,6 +167,22 @@ impl Marker<'_> {
         unsafe { stack.close(&mut self.tracer.work.stack) };
         self.tracer.work.stack.extend((taken..queued).map(|index| queue[index % LOOKAHEAD]));
         self.tracer.traced += scanned * WORD;
+    }
+
+    /// Queues what a piece of a large object points to. The slots of a hash table would defeat a branch.
+    fn scan<const RACING: bool>(&mut self, piece: Span) {
+        if self.evacuation.is_some() || piece.count * piece.pointers > ROUND {
+            return piece.for_each(|slot| self.visit::<RACING>(slot));
+        }
+        let old = self.heap.old.region;
+        let mut stack = Stack::open(&mut self.tracer.work.stack);
+        piece.for_each(|slot| {
+            let value = slot.get();
+            // SAFETY: there are at most `ROUND` slots, and nothing else touches the vector until `close`.
+            unsafe { stack.push_if(old.holds(value), value) };
+        });
+        // SAFETY: this is the vector that was opened.
+        unsafe { stack.close(&mut self.tracer.work.stack) };
     }
 
     fn mark_moving<const RACING: bool>(&mut self) {

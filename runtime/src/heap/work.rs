@@ -56,6 +56,10 @@ impl Work {
         }
         let (piece, rest) = span.split_at(PIECE.div_ceil(span.pointers));
         self.add_span(rest);
+        // Pieces come in rising order and their slots in falling order, which the processor does not foresee.
+        (0..PIECE)
+            .step_by(8)
+            .for_each(|word| crate::arch::prefetch(rest.first.offset(PIECE + word).address()));
         Some(piece)
     }
 
