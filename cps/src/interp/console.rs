@@ -59,6 +59,11 @@ impl Host for Console {
                 find(text, start, count, &part.bytes(0, size.bits()?)?)?
             }
             ("weft_sys_regular_size", _) => (-1).into(),
+            ("weft_sys_constant", [name, size]) => match &name.bytes(0, size.bits()?)?[..] {
+                b"IS_AARCH64" => i64::from(cfg!(target_arch = "aarch64")).into(),
+                // The others serve system calls, so a program that only looks them up can go on.
+                _ => return Ok(None),
+            },
             ("weft_worker_count", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
             ("weft_yield" | "weft_collect_all", _) => return Ok(None),

@@ -105,7 +105,7 @@ fn mutate(sample: &[u8], donor: &[u8], rng: &mut Rng) -> Vec<u8> {
             1 => (start, text[here].repeat([1, 2, 300][rng.usize(..3)])),
             2 => (here, donor[span(rng, donor.len())].to_vec()),
             3 => (start, vec![oddities[rng.usize(..oddities.len())]]),
-            4 => (here.start..text.len(), vec![[&b""[..], b"\0", b"\xff"][rng.usize(..3)]]),
+            4 => (here.start..text.len(), vec![[&b" "[..], b"\0", b"\xff"][rng.usize(..3)]]),
             5 => (start, text[span(rng, text.len())].to_vec()),
             // One name or number for another, most often a near one, still parses and so reaches the checker.
             _ => {
