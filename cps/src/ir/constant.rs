@@ -4,7 +4,9 @@ use super::{Con, Func, FuncId, Type, Value};
 use cranelift_entity::{EntityRef, entity_impl};
 use dashu_int::IBig;
 use indexmap::IndexSet;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
+use std::sync::Arc;
 
 /// Equal constants have equal ids.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -38,7 +40,13 @@ impl ConstKind {
 }
 
 #[derive(Clone)]
-pub struct Consts(IndexSet<(Type, ConstKind), FxBuildHasher>);
+pub struct Consts {
+    /// Constants that come before `own`, shared with other threads. See [`Consts::extending`].
+    shared: Arc<Table>,
+    own: Table,
+}
+
+type Table = IndexSet<(Type, ConstKind), FxBuildHasher>;
 
 impl Const {
     pub const FALSE: Const = Const(0);
@@ -50,13 +58,63 @@ impl Default for Consts {
     fn default() -> Self {
         let bool = |con| (Type::BOOL, ConstKind::Construct(con, Box::default()));
         let unit = (Type::UNIT, ConstKind::Tuple(Box::default()));
-        Consts([bool(Con::FALSE), bool(Con::TRUE), unit].into_iter().collect())
+        Consts {
+            shared: Arc::default(),
+            own: [bool(Con::FALSE), bool(Con::TRUE), unit].into_iter().collect(),
+        }
     }
 }
 
 impl Consts {
     pub fn intern(&mut self, ty: Type, kind: ConstKind) -> Const {
-        Const::new(self.0.insert_full((ty, kind)).0)
+        let entry = (ty, kind);
+        Const::new(
+            self.shared
+                .get_index_of(&entry)
+                .unwrap_or_else(|| self.shared.len() + self.own.insert_full(entry).0),
+        )
+    }
+
+    fn entry(&self, constant: Const) -> &(Type, ConstKind) {
+        constant
+            .index()
+            .checked_sub(self.shared.len())
+            .map_or_else(|| &self.shared[constant.index()], |index| &self.own[index])
+    }
+
+    /// Runs `task` on each job in parallel, each with a table that extends this one, and then takes in what they
+    /// added, in order, so that the ids do not depend on the threads. `rename` gives a job's constants their final ids.
+    pub fn extending<J: Send>(
+        &mut self,
+        jobs: Vec<J>,
+        task: impl Fn(&mut J, &mut Consts) + Sync,
+        rename: impl Fn(J, &dyn Fn(Const) -> Const),
+    ) {
+        let shared = Arc::new(std::mem::take(&mut self.own));
+        let run = |mut job| {
+            let mut consts = Consts { shared: shared.clone(), own: Table::default() };
+            task(&mut job, &mut consts);
+            (job, consts.own)
+        };
+        let done: Vec<(J, Table)> = jobs.into_par_iter().map(run).collect();
+        self.own = Arc::unwrap_or_clone(shared);
+        let known = self.own.len();
+        for (job, added) in done.into_iter().filter(|done| !done.1.is_empty()) {
+            let mut ids: Vec<Const> = Vec::new();
+            let renamed = |ids: &[Const], constant: Const| {
+                constant.index().checked_sub(known).map_or(constant, |index| ids[index])
+            };
+            for (ty, mut kind) in added {
+                if let ConstKind::Tuple(parts)
+                | ConstKind::Construct(_, parts)
+                | ConstKind::Closure(_, parts) = &mut kind
+                {
+                    parts.iter_mut().for_each(|part| *part = renamed(&ids, *part));
+                }
+                ids.push(self.intern(ty, kind));
+            }
+            rename(job, &|constant| renamed(&ids, constant));
+        }
     }
 
     /// A scalar constant. `bits` must be zero above the width of `ty`.
@@ -69,7 +127,7 @@ impl Consts {
     }
 
     pub fn ty(&self, constant: Const) -> Type {
-        self.0[constant.index()].0
+        self.entry(constant).0
     }
 
     /// The type of a value inside `func`.
@@ -90,7 +148,7 @@ impl Consts {
 
     /// Every constant, each after the constants inside it.
     pub fn all(&self) -> impl ExactSizeIterator<Item = Const> + use<> {
-        (0..self.0.len()).map(Const::new)
+        (0..self.shared.len() + self.own.len()).map(Const::new)
     }
 }
 
@@ -98,7 +156,7 @@ impl std::ops::Index<Const> for Consts {
     type Output = ConstKind;
 
     fn index(&self, constant: Const) -> &ConstKind {
-        &self.0[constant.index()].1
+        &self.entry(constant).1
     }
 }
 

@@ -5,7 +5,7 @@ use crate::ir::*;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 
 pub struct Context<'a> {
-    pub types: &'a mut Types,
+    pub types: &'a Types,
     pub consts: &'a mut Consts,
     pub imports: &'a PrimaryMap<ImportId, Import>,
     pub facts: &'a Facts,
@@ -74,22 +74,37 @@ impl Program {
     ) -> (&'a mut Func, Context<'a>) {
         (
             &mut self.funcs[id],
-            Context {
-                types: &mut self.types,
-                consts: &mut self.consts,
-                imports: &self.imports,
-                facts,
-            },
+            Context { types: &self.types, consts: &mut self.consts, imports: &self.imports, facts },
         )
     }
 }
 
-/// Runs a pass on each function that the program reaches.
-pub fn each_func(program: &mut Program, pass: impl Fn(FuncId, &mut Func, &mut Context)) {
+/// How many functions one task of a parallel pass takes.
+const BATCH: usize = 32;
+
+/// Runs a pass on each function that the program reaches, in parallel, and frees the others.
+pub fn each_func(program: &mut Program, pass: impl Fn(FuncId, &mut Func, &mut Context) + Sync) {
     let reach = Reach::of(program);
-    let facts = Facts::of(program, &reach);
-    for id in reach.funcs {
-        let (func, mut cx) = program.focus(id, &facts);
-        pass(id, func, &mut cx);
-    }
+    let (facts, mut reached) = (Facts::of(program, &reach), EntitySet::new());
+    reached.extend(reach.funcs);
+    let Program { types, consts, funcs, imports, .. } = program;
+    let (mut live, dead): (Vec<_>, Vec<_>) =
+        funcs.iter_mut().partition(|(id, _)| reached.contains(*id));
+    dead.into_iter()
+        .filter(|(_, func)| !func.vars.is_empty())
+        .for_each(|(_, func)| *func = Func::new(func.name.clone(), func.pos, TypeList::new()));
+    let run = |batch: &mut &mut [(FuncId, &mut Func)], consts: &mut Consts| {
+        batch.iter_mut().for_each(|(id, func)| {
+            pass(*id, func, &mut Context { types, consts, imports, facts: &facts })
+        });
+    };
+    consts.extending(live.chunks_mut(BATCH).collect(), run, |batch, renamed| {
+        let values = batch
+            .iter_mut()
+            .flat_map(|(_, func)| func.conts.values_mut())
+            .flat_map(ContData::used_mut);
+        values.for_each(|value| {
+            *value = value.constant().map_or(*value, |constant| renamed(constant).into())
+        });
+    });
 }
