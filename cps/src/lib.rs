@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod eval;
+mod features;
 pub mod interp;
 pub mod ir;
 pub mod text;
@@ -11,5 +12,6 @@ pub use verify::{Place, VerifyError, verify};
 mod lower;
 mod opt;
 
+pub use features::resolve_features;
 pub use lower::{Target, lower};
 pub use opt::{Options, optimise, pass_names};

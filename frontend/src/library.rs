@@ -35,6 +35,7 @@ pub(crate) const SHIPPED: &[(&str, LibraryName)] = &[
     ("basis/fork-join.mlb", LibraryName::Parallel),
     ("basis/mpl.mlb", LibraryName::Parallel),
     ("basis/build/sources.mlb", LibraryName::Build),
+    ("cml/cml.mlb", LibraryName::Cml),
     ("weft/weft.mlb", LibraryName::Weft),
 ];
 
@@ -49,6 +50,7 @@ pub enum LibraryName {
     Unsafe,
     SmlNj,
     Parallel,
+    Cml,
     Weft,
     /// `basis/build/sources.mlb`
     Build,
@@ -74,6 +76,7 @@ impl LibraryName {
             Self::Mlton => folder == "mlton",
             Self::Unsafe => folder == "unsafe",
             Self::SmlNj => folder == "sml-nj",
+            Self::Cml => folder == "cml",
             Self::Parallel => folder == "parallel",
             Self::Weft => folder == "weft",
             Self::Build => folder != "internal",

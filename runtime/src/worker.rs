@@ -139,8 +139,17 @@ impl Worker {
         self.slot_at(offset_of!(Home, abi.roots) + index * weft_abi::WORD)
     }
 
+    /// See [`weft_abi::threads`].
+    pub fn local(&self, index: usize) -> Slot {
+        assert!(index < weft_abi::threads::LOCALS);
+        self.slot_at(offset_of!(Home, abi.locals) + index * weft_abi::WORD)
+    }
+
     pub fn roots(&self) -> impl DoubleEndedIterator<Item = Slot> {
-        (0..self.root_count().get()).map(|index| self.root(index))
+        let locals = (0..weft_abi::threads::POINTER_LOCALS).map(|index| self.local(index));
+        (0..self.root_count().get())
+            .map(|index| self.root(index))
+            .chain(locals.filter(|slot| slot.get() != 0))
     }
 
     /// Makes the worker call the runtime at its next heap check. The worker may miss it, so a caller that waits repeats it.

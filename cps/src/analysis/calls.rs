@@ -15,7 +15,9 @@ pub struct Reach {
     pub calls: SecondaryMap<FuncId, u32>,
     /// The distinct numbers of captures with which each function is made a closure.
     pub closures: SecondaryMap<FuncId, SmallVec<[usize; 1]>>,
+    /// Whether ML code may run on two workers, through a fork or a thread.
     pub forks: bool,
+    pub threads: bool,
     pub captures: bool,
 }
 
@@ -28,6 +30,7 @@ impl Reach {
             calls: SecondaryMap::new(),
             closures: SecondaryMap::new(),
             forks: false,
+            threads: false,
             captures: false,
         };
         let mut seen = EntitySet::with_capacity(program.funcs.len());
@@ -62,6 +65,11 @@ impl Reach {
             let cont = &func.conts[cont];
             for stmt in &cont.stmts {
                 consts.extend(stmt.args.iter().filter_map(|arg| arg.constant()));
+                if let Op::Prim(Prim::Import(import)) = stmt.op
+                    && program.imports[import].symbol.as_deref() == Some(weft_abi::threads::START)
+                {
+                    (self.threads, self.forks) = (true, true);
+                }
                 if let Op::Closure(target) = stmt.op {
                     self.note_closure(target, stmt.args.len(), found);
                 }

@@ -14,6 +14,7 @@ mod plan;
 mod stack;
 mod statics;
 mod stmts;
+mod threads;
 
 use crate::analysis::Reach;
 use crate::ir::*;
@@ -41,7 +42,10 @@ pub struct Target {
 }
 
 pub fn lower(program: &Program, target: &Target) -> flat::Module {
-    let shared = Shared::of(program, target.registers, target.stacks_hot_code);
+    let analyse = |program| Shared::of(program, target.registers, target.stacks_hot_code);
+    let shared = analyse(program);
+    let prepared = shared.reach.threads.then(|| threads::prepare(&shared));
+    let shared = prepared.as_ref().map_or(shared, analyse);
     let plans: Vec<Plan> = shared.reach.funcs.par_iter().map(|&id| Plan::of(&shared, id)).collect();
     let links = Links::of(&shared, &plans);
     let lower_plan = |plan: &Plan| {

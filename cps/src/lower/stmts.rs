@@ -226,6 +226,9 @@ impl Body<'_> {
 
     fn call_import(&mut self, id: ImportId, stmt: &Stmt, args: &[Operand]) -> Operands {
         let import = &self.shared.program.imports[id];
+        if let Some(results) = self.b.access_local(import, args) {
+            return results;
+        }
         let kinds: Vec<&TypeKind> =
             stmt.args.iter().map(|&arg| &self.shared.program.types[self.type_of(arg)]).collect();
         let gives_bool = stmt.var.is_some_and(|var| self.plan.func.vars[var] == Type::BOOL);

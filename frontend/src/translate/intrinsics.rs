@@ -110,7 +110,7 @@ impl Translator<'_> {
                 return Some((is_number || ty == Type::BOOL || ty == Type::UNIT).into());
             }
             (IsObject, &[value]) => return Some(self.is_object(self.type_of(value)).into()),
-            (Cast, &[value]) if !self.is_object(self.type_of(value)) || !self.is_object(ty) => {
+            (Cast, &[value]) if !self.can_cast(self.type_of(value), ty) => {
                 return Some(self.out.consts.undefined(ty));
             }
             (Peek, &[address]) => return Some(self.peek(address, result)),
@@ -153,6 +153,14 @@ impl Translator<'_> {
     }
 
     /// Whether every value of `ty` is one word that the runtime can look at, whatever the optimiser does.
+    fn can_cast(&self, from: Type, to: Type) -> bool {
+        let hides = |opaque, ty| {
+            opaque == Type::OPAQUE
+                && matches!(self.out.types[ty], TypeKind::Data(_) | TypeKind::Cont(_))
+        };
+        self.is_object(from) && self.is_object(to) || hides(from, to) || hides(to, from)
+    }
+
     fn is_object(&self, ty: Type) -> bool {
         use TypeKind::*;
         matches!(self.out.types[ty], Ref(_) | Seq { .. } | IntInf | Opaque)

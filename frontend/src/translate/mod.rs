@@ -75,6 +75,7 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
     translator.program();
     let Translator { mut out, files, error, .. } = translator;
     out.files = files.iter().map(|name| name.to_string()).collect();
+    weft_cps::resolve_features(&mut out);
     error.map_or(Ok(out), Err)
 }
 

@@ -18,6 +18,7 @@
 
 pub mod entry;
 mod header;
+pub mod threads;
 
 pub use header::{Header, Kind};
 
@@ -79,6 +80,8 @@ pub struct Worker {
     pub resuming: usize,
     pub resume_point: usize,
     pub resumed: [usize; 32],
+    /// What the threads that run here keep in the worker. See [`threads`].
+    pub locals: [usize; threads::LOCALS],
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],

@@ -41,7 +41,7 @@ pub fn collect_global(world: &Stopped) {
     let (start, leader) = (Instant::now(), world.leader);
     let runtime = leader.runtime;
     let involved = runtime.workers.all().filter(|worker| {
-        worker.nursery_used() > 0 || worker.has_remembered() || worker.root_count().get() > 0
+        worker.nursery_used() > 0 || worker.has_remembered() || worker.roots().next().is_some()
     });
     let mut others = 0;
     for other in involved.filter(|other| other.index != leader.index) {

@@ -24,5 +24,6 @@ pub unsafe fn adopt_frames(worker: &'static Worker, outermost: usize) -> usize {
     worker.root(0).set(parent);
     worker.root_count().set(1);
     super::poll(worker, 0);
+    worker.preempt();
     worker.root(0).get()
 }

@@ -60,7 +60,9 @@ fn claim(frame: Object) -> bool {
 }
 
 fn has_thieves(runtime: &Runtime) -> bool {
-    runtime.config.workers > 1 && runtime.program.forks != 0 && !runtime.exhausted.load(Relaxed)
+    // When a thread blocks, its own worker takes its forks.
+    let others = runtime.config.workers > 1 || super::threads::THREADS.get().is_some();
+    others && runtime.program.forks != 0 && !runtime.exhausted.load(Relaxed)
 }
 
 /// Puts each frame on the deque of the worker in whose nursery it lay.

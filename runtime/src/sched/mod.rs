@@ -4,6 +4,8 @@ mod fork;
 mod gang;
 mod loops;
 mod signal;
+mod threads;
+mod watcher;
 mod world;
 
 use std::sync::atomic::AtomicUsize;
@@ -145,7 +147,9 @@ impl Thief {
     fn run(mut self) -> ! {
         let runtime = self.worker.runtime;
         loop {
-            if runtime.gang.help(self.worker) {
+            if let Some(threads) = threads::THREADS.get() {
+                self.serve(threads)
+            } else if runtime.gang.help(self.worker) {
                 spin(runtime, SPIN, || runtime.gang.has_tasks());
             } else if let Some(victim) = self.pick(|other| !other.deque.is_empty()) {
                 self.rob(victim);
@@ -178,14 +182,18 @@ impl Thief {
         }
     }
 
-    fn run_stolen(&self, frame: Object) {
+    fn become_busy(&self) {
         let (runtime, stats) = (self.worker.runtime, &self.worker.stats);
-        stats.steals.add(1);
         stats.idle.add(runtime.stats.nanoseconds() - stats.idle_since.get());
         stats.idle_since.set(0);
         runtime.workers.idle.fetch_sub(1, Release);
         // Where there was one fork there are likely more, and someone must ask for them.
         runtime.workers.rouse_one(runtime);
+    }
+
+    fn run_stolen(&self, frame: Object) {
+        self.worker.stats.steals.add(1);
+        self.become_busy();
         // SAFETY: the frame is an offered one, whose descriptor names the code for a thief, and the worker is running.
         unsafe { self.worker.run(frame.descriptor().on_steal, frame.address()) };
         self.become_idle();
