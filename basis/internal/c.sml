@@ -2,7 +2,13 @@
 structure WeftC =
 struct
   (* Every call that may block goes through here. *)
-  fun wait (call : unit -> int64) = call ()
+  fun wait (call : unit -> int64) =
+    let
+      val () = if WeftFiber.hasThreads () then WeftFiber.beforeBlocking () else ()
+      val result = call ()
+    in
+      if WeftFiber.hasThreads () then WeftFiber.afterBlocking () else (); result
+    end
 
   (* The value of a C constant on the target. *)
   fun constant (name : string) =

@@ -43,8 +43,8 @@ struct
 
   (* Whether a transfer would proceed at once, after waiting for that if `patient`. *)
   fun ready (fd, writing, patient) =
-    check (WeftC.wait (fn () =>
-      (_import "weft_sys_ready" blocking : int64 * bool * bool -> int64;) (fd, writing, patient))) > 0
+    let fun call () = (_import "weft_sys_ready" blocking : int64 * bool * bool -> int64;) (fd, writing, patient)
+    in check (if patient then WeftWait.whenReady (fd, writing, true) call else call ()) > 0 end
 
   (* The most that passes through C memory at a time: it stays in the cache, and below malloc's mmap threshold. *)
   val piece : int64 = 65536
@@ -52,7 +52,7 @@ struct
   (* A patient call waits even if the descriptor is non-blocking. *)
   fun readPiece (fd, patient, count) deliver =
     WeftC.withMemory count (fn memory =>
-      deliver (memory, check (WeftC.wait (fn () =>
+      deliver (memory, check (WeftWait.whenReady (fd, false, patient) (fn () =>
         (_import "weft_sys_read" blocking : int64 * word64 * int64 * bool -> int64;) (fd, memory, count, patient)))))
 
   (* Moves up to `count` elements by pieces. A failure after some progress is left for the next call to meet. *)
@@ -93,7 +93,5 @@ struct
     byPieces (count, fn () => true, fn (done, wanted) =>
       WeftC.withMemory wanted (fn memory =>
         ( store (memory, from, start + done, wanted) : unit
-        ; check (WeftC.wait (fn () =>
-            (_import "weft_sys_write" blocking : int64 * word64 * int64 * bool -> int64;)
-              (fd, memory, wanted, patient))) )))
+        ; check (WeftWait.write (fd, memory, wanted, patient)) )))
 end

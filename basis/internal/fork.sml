@@ -5,7 +5,15 @@ struct
   val () = if workers > 1 then WeftLock.needed := true else ()
 
   fun fork (left : unit -> 'a, right : unit -> 'b, unstolen : 'a -> 'c, joined : 'a * 'b -> 'c) =
-    (_prim "fork" : (unit -> 'a) * (unit -> 'b) * ('a -> 'c) * ('a * 'b -> 'c) -> 'c;) (left, right, unstolen, joined)
+    let
+      open WeftBranch
+      val () = (_import "weft_uses_forks" : unit -> unit;) ()
+      val inheritance = (bequeathHandlers (), bequeathContext (), bequeathMask ())
+    in
+      (_prim "fork" : (unit -> 'a) * (unit -> 'b) * ('a -> 'c) * ('a * 'b -> 'c) -> 'c;)
+        ( fn () => isolate (left, ()), fn () => (inherit inheritance; isolate (right, ()))
+        , fn a => isolate (unstolen, a), fn both => isolate (joined, both) )
+    end
 
   fun par (left, right) = fork (left, right, fn a => (a, right ()), fn both => both)
 

@@ -10,12 +10,20 @@ struct
 
   fun swap (lock : t, old, new) = (_prim "refCas" : int64 ref * int64 * int64 -> int64;) (lock, old, new) = old
 
-  fun acquire lock =
-    if not (!needed) orelse swap (lock, 0, 1) then ()
-    else ((_import "weft_yield" collects : unit -> unit;) (); acquire lock)
+  (* A thread may wait for a descriptor while it holds a lock, so the others must come to rest. *)
+  fun pause (tries : int64) =
+    ( (_import "weft_yield" collects : unit -> unit;) ()
+    ; if WeftFiber.hasThreads () then WeftFiber.ask (if tries < 100 then WeftFiber.Yield else WeftFiber.Wait ([], 1000000))
+      else () )
+
+  fun acquireAfter (lock, tries) =
+    ( WeftFiber.hold ()
+    ; if swap (lock, 0, 1) then () else (WeftFiber.release (); pause tries; acquireAfter (lock, WeftFiber.plus (tries, 1))) )
+
+  fun acquire lock = if !needed then acquireAfter (lock, 0) else ()
 
   (* A swap rather than a store, for its ordering. *)
-  fun release lock = if !needed then (swap (lock, 1, 0); ()) else ()
+  fun release lock = if !needed then (swap (lock, 1, 0); WeftFiber.release ()) else ()
 
   fun holding lock action =
     let

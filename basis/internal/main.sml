@@ -22,11 +22,13 @@ struct
 
   fun atExit action = WeftLock.holding lock (fn () => if !exiting then () else actions := action :: !actions)
 
-  fun complain (what : string, e) =
-    ( WeftC.withBytes (WeftVector.concat [what, exnMessage e, "\n"]) (fn (memory, size) =>
+  fun say (text : string) =
+    ( WeftC.withBytes text (fn (memory, size) =>
         WeftC.wait (fn () => (_import "weft_sys_write_all" blocking : int64 * word64 * int64 -> int64;)
           (2, memory, size)))
     ; () )
+
+  fun complain (what : string, e) = say (WeftVector.concat [what, exnMessage e, "\n"])
 
   fun terminate (status : int64) =
     ((_import "weft_exit" : int32 -> unit;) ((_prim "convert" : int64 -> int32;) status); raise Match)

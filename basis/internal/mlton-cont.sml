@@ -4,8 +4,14 @@ struct
   type 'a t = (unit -> 'a) -> unit
 
   fun callcc (body : 'a t -> 'a) =
-    (_prim "capture" : ('a cont -> 'a) -> 'a;) (fn k =>
-      body (fn compute => (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute)))
+    let
+      val () = (_import "weft_uses_continuations" : unit -> unit;) ()
+      val handlers = WeftBranch.bequeathHandlers ()
+    in
+      (_prim "capture" : ('a cont -> 'a) -> 'a;) (fn k =>
+        body (fn compute =>
+          (WeftBranch.returnTo handlers; (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute))))
+    end
 
   fun isolate body compute = (body (compute ()); WeftMain.finish ()) handle e => WeftMain.uncaught e
   fun prepend (k, convert) compute = k (fn () => convert (compute ()))

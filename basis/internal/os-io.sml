@@ -67,10 +67,20 @@ struct
           fun store (Request (fd, events), at) = (WeftC.storeNumbers (at, [fd, events]); at + 0w16)
           fun load (request, (at, answers)) = (at + 0w16, answer (request, WeftC.loadNumber (at, 1)) :: answers)
           val nanoseconds = case timeout of SOME time => WeftTime.toTimeout time | NONE => ~1
+          fun call nanoseconds =
+            ( foldl store memory requests
+            ; WeftError.check (WeftC.wait (fn () =>
+                (_import "weft_sys_poll" blocking : word64 * int64 * int64 -> int64;) (memory, count, nanoseconds))) )
+          fun now () = WeftTime.clock "CLOCK_MONOTONIC"
+          fun sleepSince start =
+            let
+              val left = if nanoseconds < 0 then ~1 else WeftRaw.max (0, nanoseconds - (now () - start))
+              val watched = List.filter (fn (fd, _) => fd >= 0) (map (fn Request request => request) requests)
+            in
+              if call 0 > 0 orelse left = 0 then () else (WeftFiber.ask (WeftFiber.Wait (watched, left)); sleepSince start)
+            end
         in
-          foldl store memory requests;
-          WeftError.require (WeftC.wait (fn () =>
-            (_import "weft_sys_poll" blocking : word64 * int64 * int64 -> int64;) (memory, count, nanoseconds)));
+          if WeftFiber.hasThreads () then sleepSince (now ()) else ignore (call nanoseconds);
           rev (#2 (foldl load (memory, []) requests))
         end)
     end

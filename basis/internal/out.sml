@@ -121,10 +121,12 @@ struct
   fun writeDescriptor fd (from, start, count) =
     WeftC.withMemory count (fn memory =>
       ( WeftC.storeArray (memory, from, start, count)
-      ; WeftError.check (WeftC.wait (fn () =>
-          (_import "weft_sys_write" blocking : int64 * word64 * int64 * bool -> int64;) (fd, memory, count, true))) ))
+      ; WeftError.check (WeftWait.write (fd, memory, count, true)) ))
 
-  fun closeDescriptor fd = WeftError.require ((_import "weft_sys_close" : int64 -> int64;) fd)
+  fun closeDescriptor fd =
+    ( WeftError.require ((_import "weft_sys_close" : int64 -> int64;) fd)
+    ; if WeftFiber.hasThreads () then WeftFiber.ask (WeftFiber.Closed fd) else () )
+
   fun isTerminal fd = (_import "weft_sys_is_terminal" : int64 -> bool;) fd
   fun usualMode fd = if isTerminal fd then IO.LINE_BUF else IO.BLOCK_BUF
 

@@ -99,20 +99,31 @@ struct
         before ignore (control ("F_SETFL", flags))
     end
 
-  fun addressAndNumber call =
-    let val fields = WeftReply.await call in (Address (hd fields), WeftReply.number (List.last fields)) end
+  fun addressAndNumber reply =
+    let val fields = WeftReply.strings reply in (Address (hd fields), WeftReply.number (List.last fields)) end
 
   fun accept (Socket fd) =
-    let val (peer, connection) = addressAndNumber (fn () => (_import "weft_sys_accept" blocking : int64 -> int64;) fd)
-    in (Socket connection, peer) end
+    let
+      val (peer, connection) = addressAndNumber (WeftWait.whenReady (fd, false, false) (fn () =>
+        (_import "weft_sys_accept" blocking : int64 -> int64;) fd))
+    in
+      (Socket connection, peer)
+    end
 
-  fun connect (Socket fd, Address bytes) =
+  fun startConnecting (Socket fd, Address bytes) =
     WeftC.withBytes bytes (fn (address, size) =>
       require (WeftC.wait (fn () =>
         (_import "weft_sys_connect" blocking : int64 * word64 * int64 -> int64;) (fd, address, size))))
 
   fun acceptNB socket = withoutBlocking socket (fn () => accept socket)
-  fun connectNB (socket, address) = isSome (withoutBlocking socket (fn () => connect (socket, address)))
+  fun connectNB (socket, address) = isSome (withoutBlocking socket (fn () => startConnecting (socket, address)))
+
+  (* Once the socket is writable, a second attempt tells how the first one ended. *)
+  fun connect (target as (Socket fd, _)) =
+    if WeftFiber.hasThreads () andalso WeftWait.mayBlock fd then
+      while not (connectNB target) do (WeftFiber.ask WeftFiber.Yield; WeftWait.sleepOn (fd, true))
+    else startConnecting target
+
   fun close (Socket fd) = WeftOut.closeDescriptor fd
 
   datatype shutdown_mode = NO_RECVS | NO_SENDS | NO_RECVS_OR_SENDS
@@ -149,26 +160,32 @@ struct
     let
       val (from, start, count) = base slice
       val (start, count) = (WeftIndex.fromInt start, WeftIndex.fromInt count)
-      val flags = flag (don't_route, "MSG_DONTROUTE") + flag (oob, "MSG_OOB") + flag (not patient, "MSG_DONTWAIT")
+      val flags = flag (don't_route, "MSG_DONTROUTE") + flag (oob, "MSG_OOB")
       (* More than this would not be taken at once anyway. *)
       val count = if patient then count else WeftRaw.min (count, 0x400000)
     in
       WeftC.withBytes to (fn (address, size) => WeftC.withMemory count (fn memory =>
-        ( store (memory, from, start, count) : unit
-        ; WeftRaw.toInt (check (WeftC.wait (fn () =>
-            (_import "weft_sys_send" blocking : int64 * word64 * int64 * int64 * word64 * int64 -> int64;)
-              (fd, memory, count, flags, address, size)))) )))
+        let
+          fun piece (memory, count) =
+            WeftWait.onSocket (fd, true, patient) (fn more =>
+              (_import "weft_sys_send" blocking : int64 * word64 * int64 * int64 * word64 * int64 -> int64;)
+                (fd, memory, count, flags + more, address, size))
+        in
+          store (memory, from, start, count) : unit;
+          WeftRaw.toInt (check (if patient then WeftWait.inPieces (memory, count, piece) else piece (memory, count)))
+        end))
     end
 
   fun receive patient (Socket fd, count, {peek, oob}) deliver =
     let
       val count = if count < 0 then raise Size else WeftRaw.min (WeftIndex.fromInt count, 0x400000)
-      val flags = flag (peek, "MSG_PEEK") + flag (oob, "MSG_OOB") + flag (not patient, "MSG_DONTWAIT")
+      val flags = flag (peek, "MSG_PEEK") + flag (oob, "MSG_OOB")
     in
       WeftC.withMemory count (fn memory =>
         let
-          val (sender, got) = addressAndNumber (fn () =>
-            (_import "weft_sys_receive" blocking : int64 * word64 * int64 * int64 -> int64;) (fd, memory, count, flags))
+          val (sender, got) = addressAndNumber (WeftWait.onSocket (fd, false, patient) (fn more =>
+            (_import "weft_sys_receive" blocking : int64 * word64 * int64 * int64 -> int64;)
+              (fd, memory, count, flags + more)))
         in
           (deliver (memory, got), sender)
         end)

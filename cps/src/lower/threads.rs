@@ -78,8 +78,9 @@ struct Poll {
 impl Poll {
     fn add_to(&self, shared: &Shared, id: FuncId, func: &mut Func) {
         let cfg = Cfg::of(func);
-        let mut calls = cfg.order.iter().flat_map(|&cont| func.conts[cont].exit.calls());
-        let recurs = !func.top_level && calls.any(|call| shared.may_lead_back(id, call));
+        let leads_back = |call| shared.may_lead_back(id, call);
+        let recurs = !func.top_level
+            && cfg.order.iter().any(|&cont| func.conts[cont].exit.calls().any(leads_back));
         for &cont in cfg.order.iter().filter(|&&cont| cfg.is_loop_header(cont)) {
             if func.conts[cont].stmts.iter().all(|stmt| stmt.op != Op::Prim(Prim::Unpolled)) {
                 self.add_at(func, cont, |args| Exit::Jump { to: cont, args });

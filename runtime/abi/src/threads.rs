@@ -7,7 +7,7 @@
 //! body is the import [`SWITCH`], which the compiler puts at loop headers and at the entries of recursive functions.
 //! Neither way captures a continuation that the optimiser must know of, because each frame is resumed once.
 //!
-//! basis/internal/local.sml repeats the indices below.
+//! basis/internal/fiber.sml repeats the indices below.
 
 /// `fn(scheduler)`; may collect. A program that reaches this import has threads.
 pub const START: &str = "weft_threads_start";

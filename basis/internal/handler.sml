@@ -1,0 +1,60 @@
+(* Deep handlers. A handled body runs on a chain of frames of its own, whose last frame leaves through whichever handler
+   is then innermost. Frames and handlers are immutable, so a suspended body can be resumed any number of times. *)
+structure WeftHandler =
+struct
+  local
+    open WeftBranch
+
+    fun capture (body : 'a cont -> 'a) = (_prim "capture" : ('a cont -> 'a) -> 'a;) body
+    fun resume (k : 'a cont, compute) : 'b = (_prim "resume" : 'a cont * (unit -> 'a) -> 'b;) (k, compute)
+  in
+    exception Unhandled
+
+    (* A body that has stopped: its frames, the handlers that it installed, outermost first, and the one it reached. *)
+    type 'a suspension = {frames : 'a cont, inner : handlers list, clauses : exn list}
+
+    fun push (clauses, exit, below) = Handler {clauses = clauses, exit = exit, below = below, root = rootOf below}
+
+    (* Computes in place of the expression that this handler handles, which has type 'r. *)
+    fun replace (Handler {exit, below, ...}, compute : unit -> 'r) =
+          (setHandlers below; resume (WeftRaw.cast exit, compute))
+      | replace (Root _, _) = raise Unhandled
+
+    fun install (clauses, body : unit -> 'r) : 'r =
+      capture (fn exit =>
+        ( (_import "weft_uses_effects" : unit -> unit;) ()
+        ; setHandlers (push (clauses, WeftRaw.cast exit, handlers ()))
+        ; resume (nothing (), fn () : unit =>
+            let val result = body () handle e => replace (handlers (), fn () : 'r => raise e)
+            in replace (handlers (), fn () => result) end) ))
+
+    (* Stops the body at the innermost handler that has a clause which `select` accepts, and calls that. *)
+    fun suspend (select : exn -> 'clause option, enter : 'clause * handlers * 'a suspension -> 'a) : 'a =
+      capture (fn frames =>
+        let
+          fun outward (Root _, _) = raise Unhandled
+            | outward (handler as Handler {clauses, below, ...}, inner) =
+                let
+                  fun search [] = outward (below, handler :: inner)
+                    | search (clause :: rest) =
+                        case select clause of
+                          NONE => search rest
+                        | SOME found => enter (found, handler, {frames = frames, inner = inner, clauses = clauses})
+                in
+                  search clauses
+                end
+        in
+          if isTracked () then outward (handlers (), []) else raise Unhandled
+        end)
+
+    fun continue ({frames, inner, clauses} : 'a suspension, compute : unit -> 'a) : 'r =
+      capture (fn exit =>
+        let
+          fun restack (Handler {clauses, exit, ...} :: rest, below) = restack (rest, push (clauses, exit, below))
+            | restack (_, top) = top
+        in
+          setHandlers (restack (inner, push (clauses, WeftRaw.cast exit, handlers ())));
+          resume (frames, compute)
+        end)
+  end
+end

@@ -1,0 +1,42 @@
+structure WeftThread =
+struct
+  datatype id = datatype WeftThreadId.t
+
+  fun atomically action = let val saved = WeftFiber.mask () in action () before WeftFiber.restore saved end
+
+  fun finish (Thread {ended, ...}) = atomically (fn () => WeftLatch.set ended)
+
+  fun run body =
+    ( body () handle e => WeftMain.complain ("unhandled exception in a thread: ", e)
+    ; finish (WeftThreadId.current ()) )
+
+  fun spawnIn (session, body : unit -> unit) =
+    let val thread = WeftThreadId.new session
+    in
+      atomically (fn () =>
+        WeftReady.push (WeftThreadId.contextOf thread, fn () => WeftScheduler.launch (fn () => run body)));
+      thread
+    end
+
+  fun spawn body = case WeftThreadId.current () of Thread {session, ...} => spawnIn (session, body)
+
+  fun yield () = WeftFiber.ask WeftFiber.Yield
+
+  (* Ends the current fiber without a trace. *)
+  fun vanish () : 'a = (WeftFiber.ask (WeftFiber.Block (fn _ => ())); raise Match)
+
+  (* A program ends with its main thread. *)
+  fun exit () : 'a =
+    case WeftThreadId.current () of
+      Thread {number = 0, ...} => (WeftMain.finish (); raise Match)
+    | thread => (finish thread; vanish ())
+
+  (* Waits until one of the latches is open. *)
+  fun awaitAny latches =
+    WeftFiber.ask (WeftFiber.Block (fn (context, continue) =>
+      let
+        val offer = WeftOffer.Offer {claim = WeftOffer.sharedClaim (), context = context, value = (), resume = continue}
+      in
+        if WeftOffer.any (fn latch => not (WeftLatch.enlist (latch, offer))) latches then WeftOffer.signal offer else ()
+      end))
+end
