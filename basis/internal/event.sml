@@ -77,7 +77,7 @@ struct
       else case first (drop (bases, skipped), count) of NONE => first (bases, skipped) | result => result
     end
 
-  fun commit bases =
+  fun commit (bases : 'a base list) : 'a =
     let val saved = WeftFiber.mask ()
     in
       case attemptAny bases of

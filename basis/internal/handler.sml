@@ -24,9 +24,9 @@ struct
       capture (fn exit =>
         ( (_import "weft_uses_effects" : unit -> unit;) ()
         ; setHandlers (push (clauses, WeftRaw.cast exit, handlers ()))
-        ; resume (nothing (), fn () : unit =>
-            let val result = body () handle e => replace (handlers (), fn () : 'r => raise e)
-            in replace (handlers (), fn () => result) end) ))
+        ; resume (nothing (), fn () =>
+            let val result = body () handle e => replace (handlers (), fn () => (raise e) : 'r)
+            in replace (handlers (), fn () => result) : unit end) ))
 
     (* Stops the body at the innermost handler that has a clause which `select` accepts, and calls that. *)
     fun suspend (select : exn -> 'clause option, enter : 'clause * handlers * 'a suspension -> 'a) : 'a =

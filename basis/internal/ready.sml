@@ -57,7 +57,7 @@ struct
 
     (* Batches that any worker may take, oldest first. Each has its newest fiber first. *)
     val shared : queue list ref = ref []
-    val sharing = WeftLock.new ()
+    val sharedLock = WeftLock.new ()
 
     fun post () = (_import "weft_threads_post" : unit -> unit;) ()
 
@@ -74,7 +74,7 @@ struct
         if wanted = 0 orelse not isParallel then ()
         else
           let val batch = gather (wanted, Empty)
-          in lock sharing; shared := append (!shared, batch); unlock sharing; post () end
+          in lock sharedLock; shared := append (!shared, batch); unlock sharedLock; post () end
       end
 
     fun adoptBatch () =
@@ -82,12 +82,12 @@ struct
         fun pushAll Empty = ()
           | pushAll (Ready (context, resume, rest)) = (push (context, resume); pushAll rest)
       in
-        lock sharing;
+        lock sharedLock;
         case !shared of
-          [] => unlock sharing
+          [] => unlock sharedLock
         | batch :: rest =>
             ( shared := rest
-            ; unlock sharing
+            ; unlock sharedLock
             ; (case rest of [] => () | _ => post ())
             ; pushAll (reverse (batch, Empty)) )
       end
