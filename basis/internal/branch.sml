@@ -10,12 +10,11 @@ struct
       Root of unit ref
     | Handler of {clauses : exn list, exit : opaque, below : handlers, root : unit ref}
 
-  fun hasForks () = (_import "weft_has_forks" : unit -> bool;) ()
-
   (* Whether the program could tell one branch from another. *)
   fun isTracked () =
     (_import "weft_has_effects" : unit -> bool;) ()
-    orelse (_import "weft_has_continuations" : unit -> bool;) () andalso (hasForks () orelse WeftFiber.hasThreads ())
+    orelse (_import "weft_has_continuations" : unit -> bool;) ()
+    andalso (WeftFiber.hasForks () orelse WeftFiber.hasThreads ())
 
   fun handlers () : handlers = WeftFiber.load Local.handlers
   fun setHandlers (handlers : handlers) = WeftFiber.store (Local.handlers, handlers)

@@ -3,6 +3,7 @@
 structure WeftFiber =
 struct
   fun hasThreads () = (_import "weft_has_threads" : unit -> bool;) ()
+  fun hasForks () = (_import "weft_has_forks" : unit -> bool;) ()
 
   (* The worker's locals. runtime/abi/src/threads.rs describes those that the runtime uses too. *)
   structure Local =
@@ -67,10 +68,13 @@ struct
       (* Takes the fiber's context and what resumes it. *)
     | Block of context * (unit -> unit) -> unit
 
+  fun offerForks () = if hasForks () then (_import "weft_threads_offer_forks" collects : unit -> unit;) () else ()
+
   (* Has the scheduler act for this fiber. No continuation is captured, so callers may run on the machine stack. *)
   fun ask request =
     let val saved = mask ()
     in
+      case request of Wait _ => offerForks () | Block _ => offerForks () | _ => ();
       store (Local.request, ref request);
       (_import "weft_threads_switch" collects : unit -> unit;) ();
       restore saved

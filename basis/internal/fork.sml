@@ -1,5 +1,5 @@
 (* Forks and parallel loops. Reaching this file is what makes the Basis take its locks. *)
-structure WeftFork =
+structure WeftPlainFork =
 struct
   val workers = (_import "weft_worker_count" : unit -> int64;) ()
   val () = if workers > 1 then WeftLock.needed := true else ()
@@ -14,6 +14,12 @@ struct
         ( fn () => isolate (left, ()), fn () => (inherit inheritance; isolate (right, ()))
         , fn a => isolate (unstolen, a), fn both => isolate (joined, both) )
     end
+end
+
+functor WeftForkFn (val fork : (unit -> 'a) * (unit -> 'b) * ('a -> 'c) * ('a * 'b -> 'c) -> 'c) =
+struct
+  val workers = WeftPlainFork.workers
+  val fork = fork
 
   fun par (left, right) = fork (left, right, fn a => (a, right ()), fn both => both)
 
@@ -48,7 +54,7 @@ struct
       open WeftIndex
       val quot = _prim "uncheckedQuot" : word64 * word64 -> word64;
       fun share (count, parts) = WeftRaw.fromWord (quot (WeftRaw.toWord count, WeftRaw.toWord parts))
-      fun strip (i, stop, acc) = if i < stop then strip (i + 1, stop, step (i, acc)) else acc
+      fun strip (i, stop, acc) = if i < stop then strip (i + 1, stop, WeftBranch.isolate (step, (i, acc))) else acc
       (* One function with one loop, since each use of `fold` gets a copy. A size of 0 asks for halves. *)
       fun run (i, stop, size, acc) =
         if atMost (stop - i, WeftRaw.max (least, size)) then strip (i, stop, acc)
@@ -66,3 +72,5 @@ struct
 
   fun for range (body : int64 -> unit) = fold range () (fn (i, ()) => body i) (fn _ => ())
 end
+
+structure WeftFork = WeftForkFn (WeftPlainFork)

@@ -1,5 +1,5 @@
 (* Forks whose right branch is cancelled when the left one raises. Only a branch that is stolen becomes a task. *)
-structure WeftPair =
+structure WeftCancellingFork =
 struct
   datatype theft = Possible | Refused | Made of WeftTask.any
 
@@ -17,9 +17,9 @@ struct
   fun fork (left, right, unstolen, joined) =
     let val theft = ref Possible
     in
-      WeftFork.fork
+      WeftPlainFork.fork
         (fn () => left () handle e => (refuse theft; raise e), fn () => stolen (theft, fn () => right ()), unstolen, joined)
     end
-
-  fun par (left, right) = fork (left, right, fn a => (a, right ()), fn both => both)
 end
+
+structure WeftPair = WeftForkFn (WeftCancellingFork)

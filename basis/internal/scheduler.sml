@@ -8,7 +8,6 @@ struct
     val tick : int64 = 1
     val hunger : int64 = 2
     val deadlock : int64 = 8
-    val hasBlocked : int64 = 2
     fun includes (reasons, reason) = (_prim "andb" : int64 * int64 -> int64;) (reasons, reason) <> 0
   in
     fun capture (body : 'a cont -> 'a) = (_prim "capture" : ('a cont -> 'a) -> 'a;) body
@@ -33,9 +32,6 @@ struct
             if isCancelled context then next ()
             else (add (Local.switches, 1); store (Local.context, context); continue ())
 
-    (* The worker will look for forks, in case the fiber waits for a branch of its own. *)
-    fun nextAfterBlocking () = (if WeftBranch.hasForks () then setNumber (Local.blocked, hasBlocked) else (); next ())
-
     (* Runs a new fiber in the current context, with no frames below it. The body must not raise. *)
     fun launch (body : unit -> unit) =
       resume (WeftBranch.nothing (), fn () => (WeftBranch.startAfresh (); restore 0; body (); mask (); next ()))
@@ -47,10 +43,11 @@ struct
     (* Blocks a fiber whose mask was `saved`. `register` gets its context and what resumes it. *)
     fun block (saved, register : context * ('a -> unit) -> unit) : 'a =
       let
+        val () = offerForks ()
         val (own, handlers) = (context (), WeftBranch.bequeathHandlers ())
         val result = capture (fn k =>
           ( register (protected (own, saved), fn x => resume (k, fn () => x))
-          ; resume (WeftBranch.nothing (), nextAfterBlocking)
+          ; resume (WeftBranch.nothing (), next)
           ; WeftBranch.nothing () ))
       in
         if WeftBranch.isTracked () then WeftBranch.setHandlers handlers else ();
@@ -84,8 +81,8 @@ struct
           case request of
             Yield => yield ()
           | ShareReadyFibers => (WeftReady.share (WeftReady.count ()); proceed ())
-          | Wait (descriptors, timeout) => (wait (context, continue, descriptors, timeout); nextAfterBlocking ())
-          | Block register => (register (context, continue); nextAfterBlocking ())
+          | Wait (descriptors, timeout) => (wait (context, continue, descriptors, timeout); next ())
+          | Block register => (register (context, continue); next ())
           | _ => proceed ()
       end
 
@@ -126,7 +123,6 @@ struct
 
     val () = (_import "weft_uses_threads" : unit -> unit;) ()
     val () = (store (Local.context, WeftThreadId.mainContext); WeftLock.needed := true; start ())
-    val () = if WeftBranch.hasForks () then (_import "weft_threads_expect_forks" : unit -> unit;) () else ()
 
     fun reportDeadlock () =
       WeftReady.push (WeftThreadId.mainContext, fn () => launch (fn () =>

@@ -38,14 +38,12 @@ pub const REASONS: usize = 10;
 /// How many threads are in the worker's own queue, and how many it has ever taken from there.
 pub const READY: usize = 11;
 pub const SWITCHES: usize = 12;
-/// [`HAS_BLOCKED`], [`HAS_OFFERED`] or 0: whether a blocked thread may be waiting for its own fork.
+/// Non-zero if a thread has blocked here since the worker last found no fork to take.
 pub const BLOCKED: usize = 13;
 /// Non-zero while the worker cannot run a thread's code without first looking whether it is cancelled.
 pub const AWAY: usize = 14;
 
 pub const MASK_STEP: usize = 256;
-pub const HAS_OFFERED: usize = 1;
-pub const HAS_BLOCKED: usize = 2;
 
 /// The reasons.
 pub const TICK: usize = 1;

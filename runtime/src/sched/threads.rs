@@ -24,7 +24,6 @@ pub struct Threads {
     pub(super) posted: AtomicBool,
     /// How many workers are not idle. While it is locked at 0, only the watcher changes anything.
     active: Mutex<usize>,
-    forks: AtomicBool,
 }
 
 pub(super) static THREADS: OnceLock<Threads> = OnceLock::new();
@@ -89,15 +88,16 @@ unsafe extern "C" fn weft_threads_start(scheduler: usize) {
         watcher: Watcher::new(),
         posted: AtomicBool::new(false),
         active: Mutex::new(1),
-        forks: AtomicBool::new(false),
     });
     Watcher::start(runtime);
 }
 
-/// Says that the program holds a fork, and not only threads.
+/// The current thread is about to block, perhaps until a branch of its own fork wakes it. May collect.
 #[unsafe(no_mangle)]
-extern "C" fn weft_threads_expect_forks() {
-    threads().forks.store(true, Relaxed);
+extern "C" fn weft_threads_offer_forks() {
+    let worker = Worker::current();
+    fork::offer_young_forks(worker);
+    worker.local(BLOCKED).set(1);
 }
 
 #[unsafe(no_mangle)]
@@ -240,21 +240,19 @@ impl Thief {
     /// Runs stolen forks and the scheduler by turns, until neither has anything to do. The worker counts as active.
     fn work(&mut self, threads: &Threads) {
         let (worker, start) = (self.worker, Instant::now());
-        let (runtime, blocked) = (worker.runtime, worker.local(BLOCKED));
+        let runtime = worker.runtime;
         worker.start_running();
         self.become_busy();
         let mut reasons = 0;
         loop {
             worker.set_away(false);
-            if blocked.get() == HAS_BLOCKED && threads.forks.load(Relaxed) {
-                heap::collect_nursery(worker);
-            }
             let stolen = self.pick(|other| !other.deque.is_empty()).and_then(fork::steal);
-            blocked.set(if stolen.is_some() { blocked.get().min(HAS_OFFERED) } else { 0 });
             if let Some(frame) = stolen {
                 worker.stats.steals.add(1);
                 // The branch unmasks once it has told the worker whose it is.
                 self.enter(frame.descriptor().on_steal, frame.address());
+            } else {
+                worker.local(BLOCKED).set(0);
             }
             worker.local(REASONS).set(std::mem::take(&mut reasons));
             // SAFETY: the scheduler's frame is old, and the worker is running.
