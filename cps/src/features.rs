@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 
 pub fn resolve_features(program: &mut Program) {
     let Program { imports, funcs, .. } = program;
-    let feature = |import: ImportId, prefix| imports[import].symbol.as_deref()?.strip_prefix(prefix);
+    let feature =
+        |import: ImportId, prefix| imports[import].symbol.as_deref()?.strip_prefix(prefix);
     let import_of = |stmt: &Stmt| match stmt.op {
         Op::Prim(Prim::Import(import)) => Some(import),
         _ => None,

@@ -14,10 +14,10 @@ use weft_abi::threads::*;
 use super::signal::{SPIN, spin};
 use super::watcher::{IDLE_PERIOD, Watcher};
 use super::{Thief, fork};
+use crate::Runtime;
 use crate::heap::{self, Object};
 use crate::os::lock;
 use crate::worker::Worker;
-use crate::Runtime;
 
 pub struct Threads {
     pub(super) watcher: Watcher,
@@ -147,7 +147,8 @@ extern "C" fn weft_threads_settle() {
     let present = || runtime.workers.all().filter(|other| !other.is_away());
     present().for_each(|other| other.call_for(CANCELLATION));
     let settled = || {
-        let late = present().filter(|other| other.local(DUE).atomic().load(SeqCst) & CANCELLATION != 0);
+        let late =
+            present().filter(|other| other.local(DUE).atomic().load(SeqCst) & CANCELLATION != 0);
         late.map(Worker::interrupt).count() == 0
     };
     while !spin(runtime, SPIN, settled) {
@@ -280,4 +281,3 @@ impl Thief {
         unsafe { self.worker.run(code, frame) };
     }
 }
-

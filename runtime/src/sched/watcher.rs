@@ -103,7 +103,8 @@ impl Watcher {
         }
         let mut found = [libc::epoll_event { events: 0, u64: 0 }; 256];
         // SAFETY: the kernel writes at most this many events.
-        let count = unsafe { libc::epoll_wait(self.epoll, found.as_mut_ptr(), found.len() as i32, 0) };
+        let count =
+            unsafe { libc::epoll_wait(self.epoll, found.as_mut_ptr(), found.len() as i32, 0) };
         for fd in found[..count.max(0) as usize].iter().map(|event| event.u64 as i32) {
             events.watched.remove(&fd);
             events.ready.push(fd);
@@ -114,7 +115,8 @@ impl Watcher {
     fn sleep(&self, time: Duration) {
         let mut sources =
             [self.bell, self.epoll].map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
-        let time = libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos().into() };
+        let time =
+            libc::timespec { tv_sec: time.as_secs() as _, tv_nsec: time.subsec_nanos().into() };
         // SAFETY: the entries, the timeout and the count are locals.
         unsafe {
             libc::ppoll(sources.as_mut_ptr(), 2, &time, std::ptr::null());
@@ -165,9 +167,11 @@ extern "C" fn weft_threads_set_alarm(time: i64) {
 extern "C" fn weft_threads_watch(fd: i32, wanted: u32) {
     let watcher = &threads().watcher;
     let mut events = lock(&watcher.events);
-    let mut event = libc::epoll_event { events: wanted | libc::EPOLLONESHOT as u32, u64: fd as u64 };
+    let mut event =
+        libc::epoll_event { events: wanted | libc::EPOLLONESHOT as u32, u64: fd as u64 };
     // SAFETY: the event is a local.
-    let mut control = |operation| unsafe { libc::epoll_ctl(watcher.epoll, operation, fd, &mut event) } == 0;
+    let mut control =
+        |operation| unsafe { libc::epoll_ctl(watcher.epoll, operation, fd, &mut event) } == 0;
     if wanted != 0 && (control(libc::EPOLL_CTL_MOD) || control(libc::EPOLL_CTL_ADD)) {
         events.watched.insert(fd);
     } else {
