@@ -35,9 +35,10 @@ impl Parsed {
         progress::now("parsing");
         let path = &source.file;
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-        let parsed = match path.extension().and_then(|extension| extension.to_str()) {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let parsed = match extension.to_str() {
             Some("cps") => read_cps(path)?,
-            Some("sml" | "sig" | "fun" | "ml" | "ML" | "pml" | "mlb") => {
+            Some("sml" | "sig" | "fun" | "ml" | "pml" | "mlb") => {
                 let mut session = Box::new(Session::new(options(source, arch)));
                 let project = session.parse(path).map_err(|Failed| reject(&session))?;
                 Parsed::Ml(session, project)

@@ -16,6 +16,14 @@ fn build_writes_beside_the_source_and_check_writes_nothing() {
 }
 
 #[test]
+fn extensions_may_be_in_capitals() {
+    let sandbox = Sandbox::with(&[("P.SML", HELLO), ("P.MLB", "$(SML_LIB)/basis/basis.mlb P.SML")]);
+    for file in ["P.SML", "P.MLB"] {
+        assert_eq!(sandbox.weft("run").arg(file).prints(), "hello\n");
+    }
+}
+
+#[test]
 fn run_passes_on_arguments_and_the_exit_status() {
     let program =
         "val () = print (String.concatWith \"|\" (CommandLine.name () :: CommandLine.arguments ()))
