@@ -4,8 +4,8 @@ struct
   fun toInt (n : int64) = (_prim "convertChecked" : int64 -> int;) n
   fun toWord (n : int64) = (_prim "convert" : int64 -> word64;) n
   fun fromWord (w : word64) = (_prim "convert" : word64 -> int64;) w
-  fun min (a : int64, b) = if a < b then a else b
-  fun max (a : int64, b) = if a < b then b else a
+  fun min (a : int64, b) = (_prim "choose" : bool * int64 * int64 -> int64;) (a < b, a, b)
+  fun max (a : int64, b) = (_prim "choose" : bool * int64 * int64 -> int64;) (a < b, b, a)
   fun cast (x : 'a) : 'b = (_prim "cast" : 'a -> 'b;) x
   fun empty () = WeftArray.freeze (WeftArray.alloc 0)
 end

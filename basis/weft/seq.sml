@@ -9,49 +9,53 @@ struct
   (* Stored elements lie in a vector from an index on, so reading one needs no closure to be known. *)
   datatype 'a source = Stored of 'a vector * index | Computed
 
-  (* After a number of filters, some positions have no element. The rest are kept once they have been numbered. *)
+  (* Some positions of a sparse sequence have no element. It counts the filters in a row that made it,
+     and keeps its elements once they have been numbered. *)
   datatype 'a density = Dense | Sparse of index * 'a vector option ref
 
-  type 'a seq = {positions : index, source : 'a source, density : 'a density, item : index -> 'a option}
+  (* Closures capture only the reader, since the optimiser specialises on a bounded number of values. *)
+  type 'a reader = 'a source * (index -> 'a option)
+  type 'a seq = {positions : index, density : 'a density, reader : 'a reader}
   type 'a t = 'a seq
 
-  (* `item` is never called. That it raises tells the optimiser that a loop goes on only with `Stored`. *)
+  (* The function is never called. That it raises tells the optimiser that a loop goes on only with `Stored`. *)
   fun window (v, start, count) =
-    {positions = count, source = Stored (v, start), density = Dense, item = fn _ : index => raise Subscript}
+    {positions = count, density = Dense, reader = (Stored (v, start), fn _ : index => raise Subscript)}
 
   fun fromVector v = window (WeftVector.window v)
   fun ofArray a = fromVector (A.freeze a)
-  fun computed (positions, density, item) = {positions = positions, source = Computed, density = density, item = item}
+  fun computed (positions, density, item) = {positions = positions, density = density, reader = (Computed, item)}
   fun view (count, element) = computed (count, Dense, fn i => SOME (element i))
 
-  fun read ({source, item, ...} : 'a seq) i =
-    case source of
-      Stored (v, start) => SOME (WeftVector.sub (v, start + i))
-    | Computed => item i
+  fun read ((Stored (v, start), _) : 'a reader, i) = SOME (WeftVector.sub (v, start + i))
+    | read ((Computed, item), i) = item i
 
   (* For a sequence that is not sparse. *)
-  fun element s i = case read s i of SOME x => x | NONE => raise Subscript
+  fun element (reader, i) = case read (reader, i) of SOME x => x | NONE => raise Subscript
 
   fun packed (positions, kept, item) =
     case !kept of
       SOME v => v
     | NONE => let val v = B.pack (positions, item) in kept := SOME v; v end
 
-  (* The same elements, with positions as their indices. *)
-  fun dense (s as {positions, density, item, ...} : 'a seq) =
-    case density of
-      Sparse (_, kept) => fromVector (packed (positions, kept, item))
-    | Dense => s
+  (* The length, and a reader by index. Its function is the same in both cases, so that it stays known. *)
+  fun indexed ({positions, density, reader = (source, item)} : 'a seq) =
+    let
+      val (count, source) =
+        case density of
+          Sparse (_, kept) => let val v = packed (positions, kept, item) in (WeftVector.length v, Stored (v, 0)) end
+        | Dense => (positions, source)
+    in
+      (count, (source, item))
+    end
 
-  fun filters ({density, ...} : 'a seq) = case density of Sparse (count, _) => count | Dense => 0
+  fun toArray s = let val (count, reader) = indexed s in B.tabulate (count, fn i => element (reader, i)) end
 
-  fun toArray s = let val s = dense s in B.tabulate (#positions s, element s) end
-
-  fun toVector ({positions, source, density, item} : 'a seq) =
+  fun toVector ({positions, density, reader = (source, item)} : 'a seq) =
     case (density, source) of
       (Sparse (_, kept), _) => packed (positions, kept, item)
     | (Dense, Stored (v, start)) => WeftVector.extract (v, start, positions)
-    | (Dense, Computed) => A.freeze (B.tabulate (positions, element (computed (positions, Dense, item))))
+    | (Dense, Computed) => A.freeze (B.tabulate (positions, fn i => element ((Computed, item), i)))
 
   fun force s = fromVector (toVector s)
   fun empty () = ofArray (A.alloc 0)
@@ -60,11 +64,11 @@ struct
   fun tabulate (n, f) = ofArray (B.tabulate (fromInt n, fn i => f (toInt i)))
   fun fromArray a = ofArray (B.tabulate (A.length a, fn i => A.sub (a, i)))
 
-  fun length s = toInt (#positions (dense s))
+  fun length s = toInt (#1 (indexed s))
 
   fun sub (s, i) =
-    let val (s, i) = (dense s, fromInt i)
-    in if below (i, #positions s) then element s i else raise Subscript end
+    let val ((count, reader), i) = (indexed s, fromInt i)
+    in if below (i, count) then element (reader, i) else raise Subscript end
 
   fun span (lo, hi) =
     if lo >= hi then 0
@@ -79,75 +83,79 @@ struct
 
   fun range (lo, hi) = view (span (lo, hi), fn i => offset (lo, toInt i))
 
-  fun map f (s : 'a seq) =
-    computed (#positions s, case #density s of Sparse (count, _) => Sparse (count, ref NONE) | Dense => Dense,
-      fn i => case read s i of SOME x => SOME (f x) | NONE => NONE)
+  fun map f ({positions, density, reader} : 'a seq) =
+    computed (positions, case density of Sparse _ => Sparse (0, ref NONE) | Dense => Dense,
+      fn i => case read (reader, i) of SOME x => SOME (f x) | NONE => NONE)
+
+  fun filters ({density, ...} : 'a seq) = case density of Sparse (count, _) => count | Dense => 0
 
   (* Without a bound on the filters that fuse, a recursion like quicksort's would scan its whole input at each call. *)
   fun mapPartial f s =
-    let val s = if filters s < 2 then s else dense s
-    in computed (#positions s, Sparse (filters s + 1, ref NONE), fn i => case read s i of SOME x => f x | NONE => NONE) end
+    let
+      val s as {positions, reader, ...} =
+        case s of
+          {positions, density = Sparse (2, kept), reader = (_, item)} => fromVector (packed (positions, kept, item))
+        | _ => s
+    in
+      computed (positions, Sparse (filters s + 1, ref NONE), fn i => case read (reader, i) of SOME x => f x | NONE => NONE)
+    end
 
   fun keep wanted x = if wanted x then SOME x else NONE
   fun filter wanted s = mapPartial (keep wanted) s
 
-  fun mapi f s = let val s = dense s in view (#positions s, fn i => f (toInt i, element s i)) end
+  fun mapi f s = let val (count, reader) = indexed s in view (count, fn i => f (toInt i, element (reader, i))) end
 
   fun zipWith f (left, right) =
-    let val (left, right) = (dense left, dense right)
-    in view (WeftRaw.min (#positions left, #positions right), fn i => f (element left i, element right i)) end
+    let val ((m, left), (n, right)) = (indexed left, indexed right)
+    in view (WeftRaw.min (m, n), fn i => f (element (left, i), element (right, i))) end
 
   fun zip pair = zipWith (fn both => both) pair
   fun unzip s = (map (fn (x, _) => x) s, map (fn (_, y) => y) s)
-  fun rev s = let val s = dense s in view (#positions s, fn i => element s (#positions s - 1 - i)) end
+  fun rev s = let val (count, reader) = indexed s in view (count, fn i => element (reader, count - 1 - i)) end
 
   fun slice (s, start, count) =
     let
-      val {positions, source, item, ...} = dense s
-      val (start, count) = WeftIndex.range (positions, start, count)
+      val (length, reader) = indexed s
+      val (start, count) = WeftIndex.range (length, start, count)
     in
-      case source of
-        Stored (v, first) => window (v, first + start, count)
-      | Computed => computed (count, Dense, fn i => item (start + i))
+      case reader of
+        (Stored (v, first), _) => window (v, first + start, count)
+      | (Computed, item) => computed (count, Dense, fn i => item (start + i))
     end
 
   fun take (s, count) = slice (s, 0, SOME count)
   fun drop (s, count) = slice (s, count, NONE)
 
-  fun reduce combine zero (s : 'a seq) =
-    B.reduce (#positions s, zero, fn (i, sum) => case read s i of SOME x => combine (sum, x) | NONE => sum, combine)
+  fun reduce combine zero ({positions, reader, ...} : 'a seq) =
+    B.reduce (positions, zero, fn (i, sum) => case read (reader, i) of SOME x => combine (sum, x) | NONE => sum, combine)
 
   fun count wanted s = toInt (reduce op + 0 (map (fn x => if wanted x then 1 else 0) s))
 
-  fun find wanted (s : 'a seq) =
-    B.first (#positions s, fn i => case read s i of SOME x => keep wanted x | NONE => NONE)
+  fun find wanted ({positions, reader, ...} : 'a seq) =
+    B.first (positions, fn i => case read (reader, i) of SOME x => keep wanted x | NONE => NONE)
 
   fun exists wanted s = case find wanted s of SOME _ => true | NONE => false
   fun all wanted s = not (exists (fn x => not (wanted x)) s)
-  fun isEmpty s = #positions (dense s) = 0
+  fun isEmpty s = #1 (indexed s) = 0
 
-  fun app f (s : 'a seq) = B.for (#positions s, fn i => case read s i of SOME x => f x | NONE => ())
+  fun app f ({positions, reader, ...} : 'a seq) = B.for (positions, fn i => case read (reader, i) of SOME x => f x | NONE => ())
   fun appi f s = app (fn () => ()) (mapi f s)
 
-  fun foldl f start (s : 'a seq) =
-    B.loop (0, #positions s, start, fn (i, acc) => case read s i of SOME x => f (x, acc) | NONE => acc)
+  fun foldl f start ({positions, reader, ...} : 'a seq) =
+    B.loop (0, positions, start, fn (i, acc) => case read (reader, i) of SOME x => f (x, acc) | NONE => acc)
 
   fun toList s = WeftVector.toList (WeftVector.window (toVector s))
 
-  (* Writes the elements of a sequence that is not sparse. *)
-  fun place (s as {positions, source, ...} : 'a seq, to, at) =
-    case source of
-      Stored (v, start) => B.copy (to, at, v, start, positions)
-    | Computed => B.for (positions, fn i => A.update (to, at + i, element s i))
+  fun place (count, (Stored (v, start), _), to, at) = B.copy (to, at, v, start, count)
+    | place (count, (Computed, item), to, at) = B.for (count, fn i => A.update (to, at + i, element ((Computed, item), i)))
 
   (* The elements of both, and where the second's start. *)
   fun joined (left, right) =
     let
-      val (left, right) = (dense left, dense right)
-      val middle = checkLength (#positions left)
-      val both = A.alloc (checkLength (middle + #positions right))
+      val ((m, left), (n, right)) = (indexed left, indexed right)
+      val both = A.alloc (checkLength (checkLength m + n))
     in
-      place (left, both, 0); place (right, both, middle); (both, middle)
+      place (m, left, both, 0); place (n, right, both, m); (both, m)
     end
 
   fun append pair = ofArray (#1 (joined pair))
@@ -157,7 +165,7 @@ struct
     let
       fun stored x =
         case f x of
-          {source = Stored (v, start), positions, ...} => (v, start, positions)
+          {reader = (Stored (v, start), _), positions, ...} => (v, start, positions)
         | part => WeftVector.window (toVector part)
       val parts = toVector (map stored s)
       fun place (part, to, at) =
@@ -196,7 +204,9 @@ struct
       ofArray result
     end
 
-  fun prefixes combine zero s = let val s = dense s in B.prefixes (#positions s, zero, element s, combine) end
+  fun prefixes combine zero s =
+    let val (count, reader) = indexed s
+    in B.prefixes (count, zero, fn i => element (reader, i), combine) end
 
   fun scan combine zero s =
     let
