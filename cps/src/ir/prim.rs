@@ -3,7 +3,7 @@
 use super::{BinaryOp, CompareOp, Import, ImportId, ImportMode, Op, Stmt, UnaryOp};
 use cranelift_entity::PrimaryMap;
 
-/// Indices, lengths and counts are `I64` and in range. A `u16` says which field of a cell or element.
+/// Indices, lengths and counts are `I64` and in range; no length exceeds 2^48. A `u16` says which field of a cell or element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Prim {
     /// Scalar operations mean what they do in Flat. The result's type is that of its variable.

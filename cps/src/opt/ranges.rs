@@ -13,8 +13,8 @@ use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-/// No sequence is longer.
-const MAX_LENGTH: i128 = 1 << 62;
+/// No sequence is longer: see [`Prim`].
+const MAX_LENGTH: i128 = 1 << 48;
 
 /// Signed, with both ends included.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,11 +1,13 @@
 //! Removes what cannot affect a program's behaviour, across functions: parameters, results, globals
-//! and constructor fields that nothing reads, and constructors that nothing builds.
+//! and constructor fields that nothing reads, constructors that nothing builds, and stores to a type of
+//! `ref` or array that nothing reads.
 
 use super::edit::{copy, retain_indexed};
 use super::shrink::tidy;
 use crate::analysis::{Reach, identity_types};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 pub fn run(program: &mut Program) {
     let reach = Reach::of(program);
@@ -105,6 +107,8 @@ struct Usage {
     results: SecondaryMap<FuncId, usize>,
     fields: SecondaryMap<Con, usize>,
     globals: usize,
+    /// For the types of cells and sequences. An array shares its nodes with the vector that it may become.
+    contents: SecondaryMap<Type, usize>,
     useful: Vec<bool>,
     /// For each node, the latest of the edges to the nodes that it needs; each edge links to the one before.
     last_edge: Vec<u32>,
@@ -121,6 +125,13 @@ impl Usage {
         };
         usage.globals = take(program.globals.len());
         program.types.cons.iter().for_each(|(con, def)| usage.fields[con] = take(def.fields.len()));
+        let mut contents = FxHashMap::default();
+        for ty in program.types.all().filter(|&ty| is_container(&program.types, ty)) {
+            let (is_cell, fields) =
+                (matches!(program.types[ty], TypeKind::Ref(_)), program.types.fields(ty));
+            usage.contents[ty] =
+                *contents.entry((is_cell, fields)).or_insert_with(|| take(fields.len()));
+        }
         for &id in &reach.funcs {
             let func = &program.funcs[id];
             (usage.vars[id], usage.params[id], usage.results[id]) =
@@ -160,6 +171,30 @@ impl Usage {
         }
     }
 
+    /// Notes what `stmt` does to the contents of cells and sequences, and gives the node that needs its arguments.
+    fn add_access(&mut self, program: &Program, func: &Func, stmt: &Stmt, result: usize) -> usize {
+        use Prim::*;
+        let mut types = stmt.args.iter().map(|&arg| program.consts.type_of(func, arg));
+        let mut contents = |usage: &Usage, field: u16| {
+            usage.contents[types.next().expect("it names its place")] + usize::from(field)
+        };
+        match stmt.op {
+            Op::Prim(RefSet(field) | SeqSet(field)) => return contents(self, field),
+            Op::Prim(RefGet(field) | SeqGet(field)) => self.needs(result, contents(self, field)),
+            Op::Prim(
+                RefCompareSwap | RefFetchAdd | SeqCompareSwap | SeqFetchAdd | BytesGet | Import(_)
+                | Touch | Cast,
+            ) => {
+                for ty in types.filter(|&ty| is_container(&program.types, ty)) {
+                    (0..program.types.fields(ty).len())
+                        .for_each(|field| self.needs(result, self.contents[ty] + field));
+                }
+            }
+            _ => {}
+        }
+        result
+    }
+
     fn add_func(&mut self, program: &Program, reach: &Reach, id: FuncId) {
         let (func, first_var, results) = (&program.funcs[id], self.vars[id], self.results[id]);
         let node =
@@ -196,9 +231,11 @@ impl Usage {
                     .var
                     .filter(|_| stmt.effect(&program.imports) < Effect::Writes)
                     .map_or(ALWAYS, |var| node(var.into()));
+                let result = self.add_access(program, func, stmt, result);
                 let first_user = match stmt.op {
                     Op::Construct(con) => Some(self.fields[con]),
                     Op::Closure(target) => Some(self.params[target]),
+                    Op::Prim(Prim::RefNew) => stmt.var.map(|var| self.contents[func.vars[var]]),
                     Op::SetGlobal(global) => Some(self.globals + global.as_u32() as usize),
                     _ => None,
                 };
@@ -285,6 +322,19 @@ impl Usage {
                     Op::GetGlobal(global) if !keep(self.globals)(global.as_u32() as usize) => {
                         lose(stmt)
                     }
+                    Op::Prim(Prim::RefSet(field) | Prim::SeqSet(field)) => {
+                        let ty = stmt.args[0].var().map(|var| func.vars[var]);
+                        return ty.is_none_or(|ty| keep(self.contents[ty])(field.into()));
+                    }
+                    // With its stores gone, a `ref` would keep its first contents for ever.
+                    Op::Prim(Prim::RefNew) => {
+                        let first = stmt.var.map_or(ALWAYS, |var| self.contents[func.vars[var]]);
+                        for (_, arg) in
+                            stmt.args.iter_mut().enumerate().filter(|arg| !keep(first)(arg.0))
+                        {
+                            *arg = arg.var().map_or(*arg, |var| consts.undefined(func.vars[var]));
+                        }
+                    }
                     Op::SetGlobal(global) => return keep(self.globals)(global.as_u32() as usize),
                     _ => {}
                 }
@@ -331,4 +381,8 @@ fn adapt_results(
         *arg = consts.undefined(types[index]);
     }
     adapter
+}
+
+fn is_container(types: &Types, ty: Type) -> bool {
+    matches!(types[ty], TypeKind::Ref(_) | TypeKind::Seq { .. })
 }

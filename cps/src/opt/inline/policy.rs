@@ -12,7 +12,7 @@ const SMALL_LEAF: usize = 40;
 /// How much all the copies of one larger function may add.
 const COPY_BUDGET: usize = 160;
 /// No function grows past this by inlining, which bounds the work of every later pass.
-const MAX_CALLER: usize = 2500;
+const MAX_CALLER: usize = 1200;
 /// What a call in a loop counts for.
 const LOOP_WEIGHT: usize = 8;
 
