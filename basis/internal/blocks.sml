@@ -48,7 +48,7 @@ struct
             let val left = half count
             in combine (WeftFork.par (fn () => tree (start, left), fn () => tree (start + left, count - left))) end
       in
-        tree (0, n)
+        WeftBranch.isolate (tree, (0, n))
       end
 
     (* The n + 1 combinations of the first 0, 1, ... n elements. Calls `element` once for each. *)
@@ -68,7 +68,7 @@ struct
       in
         A.update (result, 0, zero);
         forBlocks (n, bits, fn (block, i, stop) => A.update (sums, block, loop (i, stop, zero, gather)));
-        ignore (loop (0, count, zero, offset));
+        ignore (WeftBranch.isolate (fn () => loop (0, count, zero, offset), ()));
         forBlocks (n, bits, fn (block, i, stop) => ignore (loop (i, stop, A.sub (sums, block), spread)));
         A.freeze result
       end

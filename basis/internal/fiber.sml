@@ -67,6 +67,8 @@ struct
     | Closed of int64
       (* Takes the fiber's context and what resumes it. *)
     | Block of context * (unit -> unit) -> unit
+      (* The same for a branch that has just been stolen, and so has no forks to offer. *)
+    | Delegate of context * (unit -> unit) -> unit
 
   fun offerForks () = if hasForks () then (_import "weft_threads_offer_forks" collects : unit -> unit;) () else ()
 
@@ -84,6 +86,11 @@ struct
 
   fun hold () = if hasThreads () then add (Local.mask, maskStep) else ()
   fun release () = if hasThreads () then (add (Local.mask, ~256); stopIfCancelled ()) else ()
+
+  (* The child of a `fork` system call keeps only the thread that made it, which waits in C from then on. *)
+  val isAlone = ref false
+  fun canWait () = hasThreads () andalso not (!isAlone)
+  fun continueAlone () = if hasThreads () then (isAlone := true; setNumber (Local.ready, 0); hold ()) else ()
 
   (* Around a call that holds the worker for as long as it blocks. *)
   fun beforeBlocking () =

@@ -13,7 +13,7 @@ struct
   (* A thread may wait for a descriptor while it holds a lock, so the others must come to rest. *)
   fun pause (tries : int64) =
     ( (_import "weft_yield" collects : unit -> unit;) ()
-    ; if WeftFiber.hasThreads () then WeftFiber.ask (if tries < 100 then WeftFiber.Yield else WeftFiber.Wait ([], 1000000))
+    ; if WeftFiber.canWait () then WeftFiber.ask (if tries < 100 then WeftFiber.Yield else WeftFiber.Wait ([], 1000000))
       else () )
 
   fun acquireAfter (lock, tries) =

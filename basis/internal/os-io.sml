@@ -80,7 +80,7 @@ struct
               if call 0 > 0 orelse left = 0 then () else (WeftFiber.ask (WeftFiber.Wait (watched, left)); sleepSince start)
             end
         in
-          if WeftFiber.hasThreads () then sleepSince (now ()) else ignore (call nanoseconds);
+          if WeftFiber.canWait () then sleepSince (now ()) else ignore (call nanoseconds);
           rev (#2 (foldl load (memory, []) requests))
         end)
     end

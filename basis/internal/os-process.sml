@@ -23,6 +23,6 @@ struct
     WeftReply.optional ((_import "weft_sys_getenv" : string * int64 -> int64;) (name, WeftVector.length name))
 
   fun sleep time =
-    if WeftFiber.hasThreads () then WeftFiber.ask (WeftFiber.Wait ([], WeftTime.toTimeout time))
+    if WeftFiber.canWait () then WeftFiber.ask (WeftFiber.Wait ([], WeftTime.toTimeout time))
     else ignore (WeftC.wait (fn () => (_import "weft_sys_sleep" blocking : int64 -> int64;) (WeftTime.toTimeout time)))
 end

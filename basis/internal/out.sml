@@ -125,7 +125,7 @@ struct
 
   fun closeDescriptor fd =
     ( WeftError.require ((_import "weft_sys_close" : int64 -> int64;) fd)
-    ; if WeftFiber.hasThreads () then WeftFiber.ask (WeftFiber.Closed fd) else () )
+    ; if WeftFiber.canWait () then WeftFiber.ask (WeftFiber.Closed fd) else () )
 
   fun isTerminal fd = (_import "weft_sys_is_terminal" : int64 -> bool;) fd
   fun usualMode fd = if isTerminal fd then IO.LINE_BUF else IO.BLOCK_BUF

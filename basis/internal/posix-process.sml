@@ -4,7 +4,14 @@ struct
 
   fun wordToPid word = Pid (WeftRaw.fromWord word)
   fun pidToWord (Pid pid) = WeftRaw.toWord pid
-  fun fork () = case check ((_import "weft_sys_fork" : unit -> int64;) ()) of 0 => NONE | child => SOME (Pid child)
+  fun fork () =
+    let
+      val result = (WeftFiber.hold (); (_import "weft_sys_fork" : unit -> int64;) ())
+    in
+      if result = 0 then WeftFiber.continueAlone () else ();
+      WeftFiber.release ();
+      case check result of 0 => NONE | child => SOME (Pid child)
+    end
 
   fun environ () = WeftReply.strings ((_import "weft_sys_environ" : unit -> int64;) ())
   fun packed strings = concat (map cString strings)

@@ -83,6 +83,7 @@ struct
           | ShareReadyFibers => (WeftReady.share (WeftReady.count ()); proceed ())
           | Wait (descriptors, timeout) => (wait (context, continue, descriptors, timeout); next ())
           | Block register => (register (context, continue); next ())
+          | Delegate register => register (context, continue)
           | _ => proceed ()
       end
 

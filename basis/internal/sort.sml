@@ -71,7 +71,7 @@ struct
               merge (less, spare, lo, middle, middle, hi, to, lo)
             end
       in
-        into (items, A.alloc (A.length items), 0, A.length items)
+        WeftBranch.isolate (into, (items, A.alloc (A.length items), 0, A.length items))
       end
   end
 end

@@ -50,7 +50,8 @@ struct
     fun withdraw (Task {context, ...}) = WeftThread.atomically (fn () => WeftReady.withdraw context)
 
     (* Whatever cancels the parent of such a task cancels the task too, so the parent may run it. *)
-    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) = parent = scopeOf (context ())
+    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) =
+          (_prim "identical" : scope * scope -> bool;) (parent, scopeOf (context ()))
       | isChild _ = false
 
     fun await (task as Task {state, ...}) =
@@ -59,7 +60,7 @@ struct
 
     (* Runs a new task at once on this worker, and waits for it. *)
     fun runNow (task as Task {context = own, ended, ...}) =
-      ( ask (Block (fn (context, continue) =>
+      ( ask (Delegate (fn (context, continue) =>
           let val offer = WeftOffer.Offer {claim = WeftOffer.Sole, context = context, value = (), resume = continue}
           in if WeftLatch.enlist (ended, offer) then (store (Local.context, own); launch task) else continue () end))
       ; wait task )

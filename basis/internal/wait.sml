@@ -17,8 +17,16 @@ struct
 
   (* Makes a call that blocks unless the descriptor is ready. A patient one waits even if it is non-blocking. *)
   fun whenReady (fd, writing, patient) call =
-    if WeftFiber.hasThreads () andalso (patient orelse mayBlock fd) then
-      (holdOnceReady (fd, writing); let val result = WeftC.wait call in WeftFiber.release (); result end)
+    if WeftFiber.canWait () andalso (patient orelse mayBlock fd) then
+      let
+        val () = holdOnceReady (fd, writing)
+        (* A task that was cancelled while it held a stream's lock has come this far, but must take no input. *)
+        val result =
+          if not writing andalso WeftFiber.isCancelled (WeftFiber.context ()) then ~ (WeftC.constant "ECANCELED")
+          else WeftC.wait call
+      in
+        WeftFiber.release (); result
+      end
     else WeftC.wait call
 
   (* Has `send` move all the bytes, unless it fails. A failure after some progress is left for the next call. *)
@@ -43,7 +51,7 @@ struct
       fun piece (memory, count) =
         whenReady (fd, true, patient) (call (memory, WeftRaw.min (count, WeftC.constant "PIPE_BUF")))
     in
-      if WeftFiber.hasThreads () andalso (_import "weft_sys_regular_size" : int64 -> int64;) fd < 0 then
+      if WeftFiber.canWait () andalso (_import "weft_sys_regular_size" : int64 -> int64;) fd < 0 then
         inPieces (memory, count, piece)
       else WeftC.wait (call (memory, count))
     end
@@ -59,7 +67,7 @@ struct
           else result
         end
     in
-      if WeftFiber.hasThreads () then attempt ()
+      if WeftFiber.canWait () then attempt ()
       else WeftC.wait (fn () => call (if patient then 0 else WeftC.constant "MSG_DONTWAIT"))
     end
 end

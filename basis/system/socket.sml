@@ -120,7 +120,7 @@ struct
 
   (* Once the socket is writable, a second attempt tells how the first one ended. *)
   fun connect (target as (Socket fd, _)) =
-    if WeftFiber.hasThreads () andalso WeftWait.mayBlock fd then
+    if WeftFiber.canWait () andalso WeftWait.mayBlock fd then
       while not (connectNB target) do (WeftFiber.ask WeftFiber.Yield; WeftWait.sleepOn (fd, true))
     else startConnecting target
 

@@ -25,3 +25,8 @@ val () = outcome (fn () => answering 1 (fn () => both (asked, fn () => 2)))
 val () = outcome (fn () => answering 1 (fn () => both (fn () => slow 30, asked)))
 val () = outcome (fn () =>
   answering 1 (fn () => both (fn () => (slow 30; answering 10 asked), fn () => answering 100 asked) + asked ()))
+
+(* Short sequences need no fork, but behave as long ones do. *)
+val () = outcome (fn () => answering 1 (fn () => Seq.length (Seq.tabulate (1, fn _ => asked ()))))
+val () = outcome (fn () => answering 1 (fn () => Seq.reduce (fn _ => asked ()) 0 (Seq.fromList [1, 2])))
+val () = outcome (fn () => answering 1 (fn () => Async.await (Async.async asked)))

@@ -1,0 +1,10 @@
+(* A task that is cancelled while it waits for a stream takes none of its input. *)
+(* workers: 1 2 8 *)
+val {infd, outfd} = Posix.IO.pipe ()
+val reader = Posix.IO.mkTextReader {fd = infd, name = "pipe", initBlkMode = true}
+val stream = TextIO.mkInstream (TextIO.StreamIO.mkInstream (reader, ""))
+fun line () = getOpt (TextIO.inputLine stream, "end\n")
+val () = print (getOpt (Async.withTimeout (Time.fromMilliseconds 20) line, "timeout\n"))
+val _ = Posix.IO.writeVec (outfd, Word8VectorSlice.full (Byte.stringToBytes "first\nsecond\n"))
+val () = (Posix.IO.close outfd; OS.Process.sleep (Time.fromMilliseconds 10))
+val () = (print (line ()); print (line ()); print (line ()))

@@ -1,0 +1,11 @@
+(* Runaway recursion in a thread ends in the message for a full heap, and loses no output. *)
+(* workers: 1 2 8 *)
+(* heap: 32M *)
+(* status: 1 *)
+(* stderr: out of memory *)
+(* stress: false *)
+fun deep n : int = 1 + deep (n + 1)
+fun spin () : unit = spin ()
+val () = TextIO.output (TextIO.stdOut, "buffered\n")
+val _ = CML.spawn spin
+val () = CML.sync (CML.joinEvt (CML.spawn (fn () => print (Int.toString (deep 0)))))
