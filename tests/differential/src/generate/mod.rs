@@ -144,8 +144,7 @@ impl Generator {
         let is_usable = |&index: &usize| {
             let ty = &self.scope[index].1;
             let is_shared = place.shared.is_some_and(|outside| index < outside);
-            !(is_shared && ty.mentions(&["arrow", "ref", "array"])
-                || place.repeats > HOT && ty.mentions(&["arrow"]))
+            !(is_shared && ty.may_change() || place.repeats > HOT && ty.mentions(&["arrow"]))
                 && wanted(ty)
         };
         let usable: Vec<usize> = (0..self.scope.len()).filter(is_usable).collect();

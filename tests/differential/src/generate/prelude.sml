@@ -12,6 +12,7 @@ datatype ('a, 'b) both = Both of 'a * 'b
 datatype ('a, 'b) either = Left of 'a | Right of 'b
 datatype 'a tree = Leaf | Node of 'a tree * 'a * 'a tree
 datatype ('a, 'b) shape = Dot | Dash | One of 'a | Two of 'b * 'a | Nest of ('a, 'b) shape | Flag of bool * Word8
+datatype 'a many = M0 | M1 of 'a | M2 of 'a ref | M3 of 'a * 'a | M4 of string | M5 of 'a many list | M6 of Real32 | M7 of Int64
 exception Stop
 exception Count of Int64
 exception Pair of Word8 * Real64 list

@@ -31,6 +31,7 @@ const CONSTRUCTORS: &[(&str, usize)] = &[
     ("option", 1),
     ("either", 2),
     ("shape", 2),
+    ("many", 1),
     ("list", 1),
     ("list", 1),
     ("tree", 1),
@@ -66,6 +67,11 @@ impl Type {
         names.contains(&self.name) || self.args.iter().any(|arg| arg.mentions(names))
     }
 
+    /// Whether a value may hold a cell, as a function may.
+    pub fn may_change(&self) -> bool {
+        self.mentions(&["arrow", "ref", "array", "many"])
+    }
+
     /// Whether the variable may stand for this type.
     fn suits(&self, variable: &str) -> bool {
         let is_in = |classes: &[&[&str]]| classes.iter().any(|names| names.contains(&self.name));
@@ -76,8 +82,8 @@ impl Type {
             "I" => is_in(&[INTS, WORDS]),
             "S" => is_in(&[INTS, WORDS, REALS]),
             "D" => !self.mentions(&["arrow", "hash", "case"]),
-            "E" => !self.mentions(&["arrow", "ref", "array"]),
-            "Q" => !self.mentions(&["arrow", "exn", "wide", "Real32", "Real64"]),
+            "E" => !self.may_change(),
+            "Q" => !self.mentions(&["arrow", "exn", "wide", "many", "Real32", "Real64"]),
             _ => !self.mentions(&["hash", "case"]),
         }
     }
