@@ -83,6 +83,9 @@ pub struct Source {
     /// An ML Basis annotation for every file, such as 'allowFFI true'
     #[arg(long, value_name = "ANNOTATION")]
     pub default_ann: Vec<String>,
+    /// Use Manticore's library and its rules for numbers
+    #[arg(long)]
+    pub manticore: bool,
     /// Set a compile-time constant
     #[arg(long = "const", value_name = "'NAME VALUE'", value_parser = name_and_value)]
     pub consts: Vec<(String, String)>,

@@ -137,6 +137,9 @@ fn options(source: &Source, arch: Arch) -> Options {
         consts: source.consts.clone(),
         ..Options::default()
     };
+    if source.manticore {
+        options.default_anns.insert(0, "manticore".into());
+    }
     for name in &source.default_type {
         assert!(options.set_default_type(name), "the command line takes only known types");
     }

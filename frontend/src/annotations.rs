@@ -45,6 +45,8 @@ pub enum Extension {
     Prim,
     /// On in `.pml` files alone.
     Parallel,
+    /// The rules that Manticore's programs need relaxed, and its library.
+    Manticore,
 }
 
 /// Each extension, its annotation and what a message calls it. Successor ML ends before `Ffi`.
@@ -163,6 +165,13 @@ impl Annotations {
         self
     }
 
+    fn set_manticore(&mut self, on: bool) {
+        if on != self.allows(Extension::Manticore) {
+            self.extensions ^= Extension::Manticore.bit();
+            self.resolve_scope = if on { ResolveScope::Program } else { ResolveScope::Strdec };
+        }
+    }
+
     /// Applies one annotation, such as `warnUnused true`.
     pub fn apply(&mut self, text: &str) -> Result<(), BadAnnotation> {
         let text = match text.split_once(':') {
@@ -186,6 +195,7 @@ impl Annotations {
             "sequenceNonUnit" => self.sequence_non_unit = lint(argument)?,
             "valrecConstr" => self.valrec_constr = lint(argument)?,
             "warnUnused" => self.warn_unused = switch(argument)?,
+            "manticore" => self.set_manticore(argument.is_empty() || switch(argument)?),
             "forceUsed" if argument.is_empty() => self.force_used = true,
             "forceUsed" => return Err(BadAnnotation::Argument("no argument")),
             // Strings may always hold UTF-8, and unused code is always dropped.

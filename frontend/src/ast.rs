@@ -6,10 +6,12 @@
 
 mod core;
 mod module;
+mod parallel;
 mod print;
 
 pub use self::core::*;
 pub use self::module::*;
+pub use self::parallel::*;
 use crate::annotations::Annotations;
 use crate::source::Span;
 use crate::symbol::Symbol;

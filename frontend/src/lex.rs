@@ -1,6 +1,7 @@
 //! Source text to tokens (the Definition, sections 2.1 to 2.5).
 
 mod constant;
+mod parallel;
 mod scanner;
 mod token;
 
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::scanner::{Scanner, is_alphanumeric};
 pub(crate) use self::token::{Token, TokenKind};
-use crate::annotations::Annotations;
+use crate::annotations::{Annotations, Extension};
 use crate::ast::{Literal, LongId};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::SourceFile;
@@ -33,7 +34,7 @@ thread_local! {
     /// Every word that this thread has seen, so that one lookup without a lock both recognises a
     /// reserved word and interns a name.
     static WORDS: RefCell<Words> = RefCell::new(
-        TokenKind::RESERVED.iter().map(|&(text, kind)| (text.as_bytes(), (kind, Symbol::new(text)))).collect()
+        TokenKind::standard().iter().map(|&(text, kind)| (text.as_bytes(), (kind, Symbol::new(text)))).collect()
     );
 }
 
@@ -41,7 +42,8 @@ pub(crate) fn lex(file: &SourceFile, annotations: Annotations) -> (Tokens, Vec<D
     WORDS.with_borrow_mut(|words| {
         let tokens = Vec::with_capacity(file.text.len() / 5);
         let out = Tokens { tokens, literals: Vec::new(), long_ids: Vec::new() };
-        let mut lexer = Lexer { scanner: Scanner::new(file, annotations), words, out };
+        let mut lexer =
+            Lexer { scanner: Scanner::new(file, annotations), words, out, open: Vec::new() };
         while lexer.token() != TokenKind::Eof {}
         (lexer.out, lexer.scanner.diagnostics)
     })
@@ -51,24 +53,38 @@ struct Lexer<'a> {
     scanner: Scanner<'a>,
     words: &'a mut Words,
     out: Tokens,
+    /// In a `.pml` file, innermost last.
+    open: Vec<parallel::Open>,
 }
 
 impl<'a> Lexer<'a> {
     fn token(&mut self) -> TokenKind {
         self.scanner.skip_blanks();
         let start = self.scanner.position;
-        let (kind, name) = match (self.scanner.peek(0), self.scanner.peek(1)) {
+        let is_parallel = self.scanner.annotations.allows(Extension::Parallel);
+        let (kind, name) = if is_parallel { self.parallel_token() } else { self.standard_token() };
+        self.out.tokens.push(Token { kind, name, span: self.scanner.span_from(start) });
+        kind
+    }
+
+    #[inline]
+    fn standard_token(&mut self) -> (TokenKind, Symbol) {
+        match (self.scanner.peek(0), self.scanner.peek(1)) {
             _ if self.scanner.at_end() => (TokenKind::Eof, Symbol::IT),
             (b'a'..=b'z' | b'A'..=b'Z', _) => self.alphanumeric(),
             (b'0'..=b'9', _) | (b'~', b'0'..=b'9') => self.literal(Scanner::number),
             (b'"', _) => self.literal(|scanner| Literal::String(scanner.string().into())),
             (b'#', b'"') => self.literal(Scanner::character),
             (b'\'', _) => (TokenKind::TyVar, self.word(is_alphanumeric).1),
+            (b':', b':')
+                if self.scanner.peek(2) == b'~'
+                    && self.scanner.annotations.allows(Extension::Manticore) =>
+            {
+                self.word(|byte| byte == b':')
+            }
             (first, _) if is_symbolic(first) => self.word(is_symbolic),
             _ => (self.punctuation(), Symbol::IT),
-        };
-        self.out.tokens.push(Token { kind, name, span: self.scanner.span_from(start) });
-        kind
+        }
     }
 
     fn literal(&mut self, read: impl FnOnce(&mut Scanner<'a>) -> Literal) -> (TokenKind, Symbol) {
@@ -130,6 +146,11 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn word(&mut self, belongs: impl Fn(u8) -> bool) -> (TokenKind, Symbol) {
         let text = self.scanner.take_while(belongs);
+        self.intern(text)
+    }
+
+    #[inline]
+    fn intern(&mut self, text: &[u8]) -> (TokenKind, Symbol) {
         if let Some(&word) = self.words.get(text) {
             return word;
         }

@@ -37,6 +37,7 @@ pub(crate) const SHIPPED: &[(&str, LibraryName)] = &[
     ("basis/build/sources.mlb", LibraryName::Build),
     ("cml/cml.mlb", LibraryName::Cml),
     ("weft/weft.mlb", LibraryName::Weft),
+    ("manticore/manticore.mlb", LibraryName::Manticore),
 ];
 
 /// What one `.mlb` path under `$(SML_LIB)` binds.
@@ -52,6 +53,8 @@ pub enum LibraryName {
     Parallel,
     Cml,
     Weft,
+    /// The Basis Library, with Manticore's names in front of it.
+    Manticore,
     /// `basis/build/sources.mlb`
     Build,
     /// What a lone source file sees.
@@ -64,13 +67,15 @@ impl LibraryName {
     /// Whether the library also binds the built-in types, values and fixities.
     pub fn has_builtins(self) -> bool {
         use LibraryName::*;
-        matches!(self, Basis | Pervasive | Build | Script | Internal)
+        matches!(self, Basis | Pervasive | Manticore | Build | Script | Internal)
     }
 
     /// Whether the library binds what a file in `folder` of `basis/` declares.
     fn includes(self, folder: &str, kind: Kind) -> bool {
         let standard = matches!(folder, "required" | "optional" | "system");
         match self {
+            Self::Manticore => standard || folder == "manticore",
+            _ if folder == "manticore" => false,
             Self::Basis => standard,
             Self::Pervasive => standard && kind <= Kind::Type,
             Self::Mlton => folder == "mlton",
@@ -149,8 +154,9 @@ impl Library {
         let first = self.index.partition_point(|entry| *entry.name < *name);
         let named = self.index[first..].iter().take_while(|entry| entry.name == name);
         let found = named.filter(|entry| wanted(entry.kind) && self.is_in(library, entry));
-        // What is under `build/` shadows the rest.
-        found.map(|entry| LibraryFile(entry.file)).min_by_key(|&file| self.folder(file) != "build")
+        // What is under `build/` or `manticore/` shadows the rest.
+        let shadows = |file| matches!(self.folder(file), "build" | "manticore");
+        found.map(|entry| LibraryFile(entry.file)).min_by_key(|&file| !shadows(file))
     }
 
     /// Every name that `library` binds in `namespace`, in alphabetical order.
@@ -164,7 +170,11 @@ impl Library {
     /// The path under `$(SML_LIB)` to add to a `.mlb` file in order to see `name`.
     pub fn provider(&self, namespace: Namespace, name: Symbol) -> Option<&'static str> {
         let provides = |library| self.lookup(library, namespace, name).is_some();
-        let mut public = SHIPPED.iter().filter(|&&(_, library)| library != LibraryName::Build);
+        // A program that lacks `fst` is more likely wrong than written for Manticore.
+        let mut public = SHIPPED.iter().filter(|&&(_, library)| match library {
+            LibraryName::Manticore => namespace == Namespace::Structure,
+            _ => library != LibraryName::Build,
+        });
         public.find(|&&(_, library)| provides(library)).map(|&(path, _)| path)
     }
 

@@ -9,6 +9,7 @@ mod exp;
 mod fixity;
 mod fun;
 mod module;
+mod parallel;
 mod pat;
 mod recover;
 mod restrictions;

@@ -33,6 +33,7 @@ known_symbols! {
     EQUAL = "=",
     STAR = "*",
     MINUS = "-",
+    BANG = "!",
 }
 
 /// Chunk `k` holds the texts of the symbols whose index plus one has `k + 1` bits. Chunks never

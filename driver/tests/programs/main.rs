@@ -1,6 +1,7 @@
 //! Compiles and runs every program under `tests/`. `tests/README.md` says how to write a case.
 
 mod case;
+mod manual;
 mod run;
 
 use std::path::Path;
@@ -18,13 +19,16 @@ const BACKENDS: &[&str] =
 
 const OTHER_ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "x86_64" } else { "aarch64" };
 
-/// How often the long tests run each runtime case, to meet rarer interleavings.
+/// How often the long tests run each runtime and PML case, to meet rarer interleavings.
 const REPEATS: usize = 20;
 
 fn main() -> Result<ExitCode> {
     let long = std::env::var_os("WEFT_LONG_TESTS").is_some_and(|value| value == "1");
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests");
-    let cases = case::find_all(&root)?.into_iter().map(Arc::new);
+    let examples = tempfile::tempdir()?;
+    manual::extract_examples(&root.join("../docs"), examples.path())?;
+    let cases = case::find_all(&root)?.into_iter().chain(case::find_all(examples.path())?);
+    let cases = cases.map(Arc::new);
     let trials = cases.flat_map(|case| trials(&case, long)).collect();
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
@@ -50,7 +54,7 @@ fn trials(case: &Arc<Case>, long: bool) -> Vec<Trial> {
         }
         add("-O0", Build { flags: &["-O0"], ..build }, usual.clone());
         add("-cps-text", Build { through_text: true, ..build }, usual.clone());
-        if case.name.starts_with("runtime/") {
+        if case.name.starts_with("runtime/") || case.name.starts_with("pml/") {
             add("-repeated", build, vec![usual; REPEATS].concat());
         } else if case.directives.stress {
             add("-stress", build, vec![vec![("WEFT_STRESS", "1".to_owned())]]);

@@ -2,7 +2,7 @@
 
 use dashu_int::{IBig, UBig};
 
-use super::{FunctorBind, Ident, LongId, SigBind, StrBind};
+use super::{FunctorBind, Ident, LongId, Parallel, SigBind, StrBind};
 use crate::source::Span;
 
 /// A special constant. Its range is checked once its type is known.
@@ -53,6 +53,7 @@ pub enum ExpKind {
     Case(Box<Exp>, Match),
     Fn(Match),
     Foreign(Box<Foreign>),
+    Parallel(Box<Parallel>),
 }
 
 /// The arms of a `fn`, `case` or `handle`. There is at least one.
@@ -100,7 +101,7 @@ pub struct Pat {
 #[derive(Debug)]
 pub enum PatKind {
     Wild,
-    /// Never a real.
+    /// A real only under `--manticore`.
     Literal(Literal),
     /// A variable, or a constructor with no argument.
     Id(LongId),
@@ -167,6 +168,7 @@ pub enum DecKind {
     Open(Vec<LongId>),
     /// `do e`, which means `val () = e`.
     Do(Exp),
+    Pval(Box<ValBind>),
     Overload(Box<Overload>),
     Structure(Vec<StrBind>),
     Signature(Vec<SigBind>),

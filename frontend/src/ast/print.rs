@@ -146,6 +146,13 @@ print_as! {
     for &str: |text, t| t.atom(text);
     for Match: |rules, t| rules.arms.print(t);
     for Arm: |arm, t| t.node("=>", &[&arm.pat, &Part("if", arm.guard.as_slice()), &arm.body]);
+    for (Pat, Exp): |generator, t| t.node("in", &[&generator.0, &generator.1]);
+    for ParallelArm: |arm, t| t.node("=>", &[&arm.demands, &Part("if", arm.guard.as_slice()), &arm.body]);
+    for Demand: |demand, t| match demand {
+        Demand::Nothing => t.atom("?"),
+        Demand::Value(pat) => pat.print(t),
+        Demand::Exception(pat) => t.node("handle", &[pat]),
+    };
     for ValBind: |bind, t| t.node(if bind.recursive { "rec" } else { "=" }, &[&bind.pat, &bind.exp]);
     for FunBind: |bind, t| t.node("=", &[&bind.name, &bind.clauses]);
     for Clause: |clause, t| {
@@ -190,10 +197,30 @@ impl Print for Exp {
             ExpKind::While(test, body) => t.node("while", &[test, body]),
             ExpKind::Case(subject, arms) => t.node("case", &[subject, arms]),
             ExpKind::Fn(arms) => t.node("fn", &[arms]),
+            ExpKind::Parallel(form) => form.print(t),
             ExpKind::Foreign(foreign) => {
                 let kind = format!("{:?}", foreign.kind).to_lowercase();
                 let name = foreign.name.as_deref().unwrap_or("*");
                 t.node("foreign", &[&kind, &name, &foreign.attributes, &foreign.ty]);
+            }
+        }
+    }
+}
+
+impl Print for Parallel {
+    fn print(&self, t: &mut Tree) {
+        match self {
+            Parallel::Tuple(items) => t.node("ptuple", &[items]),
+            Parallel::Array(items) => t.node("parray", &[items]),
+            Parallel::Range { first, last, step } => t.node("range", &[first, last, step]),
+            Parallel::Comprehension { body, generators, filter } => {
+                t.node("comprehension", &[body, generators, &Part("where", filter.as_slice())]);
+            }
+            Parallel::Index(array, index) => t.node("index", &[array, index]),
+            Parallel::Choice(operands) => t.node("choice", &[operands]),
+            Parallel::Spawn(body) => t.node("spawn", &[body]),
+            Parallel::Case { subjects, arms, otherwise } => {
+                t.node("pcase", &[subjects, arms, &Part("otherwise", otherwise.as_slice())]);
             }
         }
     }
@@ -244,6 +271,7 @@ impl Print for Dec {
             DecKind::Exception(binds) => t.node("exception", &[binds]),
             DecKind::Local(hidden, shown) => t.node("local", &[hidden, &Part("in", shown)]),
             DecKind::Open(structures) => t.node("open", &[structures]),
+            DecKind::Pval(bind) => t.node("pval", &[bind]),
             DecKind::Do(exp) => t.node("do", &[exp]),
             DecKind::Overload(overload) => {
                 let Overload { priority, name, ty, instances } = &**overload;

@@ -26,6 +26,11 @@ pub fn builtins(types: &mut Types, program: &Program) -> Builtins {
     builder.all
 }
 
+/// What Manticore's `div` or `mod` is called among the built-ins. No program can write it.
+pub fn truncating(name: Symbol) -> Symbol {
+    Symbol::new(&format!("truncating {name}"))
+}
+
 struct Builder<'b> {
     types: &'b mut Types,
     program: &'b Program,
@@ -126,12 +131,13 @@ impl Builder<'_> {
                 _ => (self.types.tuple(&[operand; 2]), self.types.bool),
             };
             let scheme = self.types.func(param, result);
-            self.add_value(
-                Symbol::new(name),
-                scheme,
-                Status::Variable,
-                Target::Intrinsic(intrinsic),
-            );
+            let (name, status) = (Symbol::new(name), Status::Variable);
+            self.add_value(name, scheme, status, Target::Intrinsic(intrinsic));
+            if let Div | Mod = intrinsic {
+                let target = Target::Intrinsic(if matches!(intrinsic, Div) { Quot } else { Rem });
+                let value = Value { scheme, status, target, span: Span::NONE };
+                self.add(truncating(name), Item::Value(value), true);
+            }
         }
     }
 }

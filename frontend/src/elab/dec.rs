@@ -18,7 +18,7 @@ use crate::typed::{Checks, Decl, Expr, ExprKind, MatchData, Pat, PatKind, Rule, 
 
 /// One `val` or `fun` declaration.
 #[derive(Clone, Copy)]
-struct ValueScope {
+pub(super) struct ValueScope {
     level: Level,
     binds_tyvars: bool,
     /// It is not inside an expression.
@@ -77,6 +77,7 @@ impl<'a> Elaborator<'a> {
                     });
                 });
             }
+            DecKind::Pval(bind) => self.pval(bind, dec.span),
             DecKind::Type(binds) => self.type_binds(binds),
             DecKind::Datatype(datatypes) => drop(self.datatypes(datatypes)),
             DecKind::Replicate(name, original) => self.replicate(*name, original),
@@ -111,7 +112,7 @@ impl<'a> Elaborator<'a> {
 
     /// Runs `bind` in the scope of a value declaration's type variables, and then binds the
     /// variables that it leaves on `self.bound`.
-    fn values(
+    pub(super) fn values(
         &mut self,
         tyvars: &[Ident],
         unguarded: Unguarded,
@@ -150,6 +151,14 @@ impl<'a> Elaborator<'a> {
         if !funcs.is_empty() {
             self.close_functions(funcs, start, level);
         }
+    }
+
+    /// A binding that is never generalised. Its variables stay on `self.bound`.
+    pub(super) fn monomorphic_bind(&mut self, bind: &'a ast::ValBind, scope: ValueScope) -> Decl {
+        let Plain { pat, expr, vars, .. } = self.plain_bind(bind);
+        vars.for_each(|index| self.restrict(index, scope));
+        let checks = self.checks(self.context.annotations.binds, self.program.pats[pat].ty);
+        Decl::Val { params: [].into(), pat, expr, checks }
     }
 
     fn plain_bind(&mut self, bind: &'a ast::ValBind) -> Plain {

@@ -163,6 +163,7 @@ impl<'a> Elaborator<'a> {
         self.types.unify(own, ty).ok()?;
         match chosen.target {
             Target::Overload(inner) => self.instance_at(inner, ty),
+            Target::Awaited(_) => None,
             target => Some(target),
         }
     }

@@ -35,6 +35,8 @@ pub enum Status {
 #[derive(Clone, Copy)]
 pub enum Target {
     Var(Var),
+    /// A variable of a `pval`, which each use waits for.
+    Awaited(Var),
     Con(Con),
     Intrinsic(Intrinsic),
     Overload(OverloadId),

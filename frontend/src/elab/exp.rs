@@ -25,6 +25,7 @@ impl<'a> Elaborator<'a> {
                     let value = self.value(id);
                     return self.use_value(value, span);
                 }
+                ExpKind::Parallel(form) => return self.parallel(form, span),
                 ExpKind::Typed(inner, annotation) => {
                     let ty = self.ty(annotation);
                     return (self.check(inner, ty, Reason::Annotation(annotation.span)), ty);
@@ -128,13 +129,16 @@ impl<'a> Elaborator<'a> {
         self.lookup_value(id).unwrap_or(Value { scheme, status, target, span: id.span })
     }
 
-    fn use_value(&mut self, value: Value, span: Span) -> (Expr, Ty) {
+    pub(super) fn use_value(&mut self, value: Value, span: Span) -> (Expr, Ty) {
         // Variables that are younger than an argument's type are solved without a walk over it.
         self.types.tick();
         let ty = match value.target {
             Target::Overload(_) => self.types.instantiate_pinned(value.scheme),
             _ => self.types.instantiate(value.scheme),
         };
+        if let Target::Awaited(var) = value.target {
+            return (self.awaited(var, ty, span), ty);
+        }
         let expr = self.program.add_expr(self.reference(value.target), ty, span);
         if let Target::Overload(overload) = value.target {
             self.defer_overload(expr, overload);
@@ -147,7 +151,9 @@ impl<'a> Elaborator<'a> {
             Target::Var(var) => ExprKind::Var(var),
             Target::Con(con) => ExprKind::Con(con),
             Target::Intrinsic(intrinsic) => ExprKind::Intrinsic(intrinsic),
-            Target::Overload(_) | Target::Specified => ExprKind::Var(self.placeholder),
+            Target::Awaited(_) | Target::Overload(_) | Target::Specified => {
+                ExprKind::Var(self.placeholder)
+            }
         }
     }
 
@@ -174,7 +180,7 @@ impl<'a> Elaborator<'a> {
     }
 
     /// Elaborates one of several expressions that must have the type of the first.
-    fn agree(
+    pub(super) fn agree(
         &mut self,
         exp: &'a ast::Exp,
         outcome: &mut Outcome,
@@ -216,6 +222,7 @@ impl<'a> Elaborator<'a> {
             self.report(Diagnostic { notes: vec![], ..diagnostic });
             ty = self.types.error;
         }
+        let expr = self.close_futures(start, expr);
         (ExprKind::Let(self.decls.drain(start..).collect(), expr), ty)
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builtins::Builtins;
+use super::builtins::{Builtins, truncating};
 use super::env::{Item, Target};
 use super::scope::Binding;
 use super::types::Birthplace;
@@ -60,6 +60,11 @@ impl<'a> Libraries<'a> {
         name: Symbol,
     ) -> Option<Provider> {
         *self.providers.borrow_mut().entry((library, namespace, name)).or_insert_with(|| {
+            if library == LibraryName::Manticore
+                && let Some(index) = self.builtins.get_index_of(&(namespace, truncating(name)))
+            {
+                return Some(Provider::Builtin(index));
+            }
             let builtin = self.builtins.get_full(&(namespace, name)).filter(|(_, _, builtin)| {
                 library.has_builtins() && (library == LibraryName::Internal || !builtin.internal)
             });
@@ -156,7 +161,7 @@ impl<'a> Elaborator<'a> {
             in_signature: false,
         };
         let place = Birthplace { unit: file.as_u32() + 1, ..Birthplace::default() };
-        let context = std::mem::replace(&mut self.context, context);
+        let context = self.enter(context);
         let place = std::mem::replace(&mut self.types.birthplace, place);
         let (closure, expansive) = (self.closure.take(), self.expansive);
         let (start, floor, first_decl) =
@@ -174,7 +179,8 @@ impl<'a> Elaborator<'a> {
             }
         }
         self.scope.reveal(floor);
-        (self.context, self.types.birthplace) = (context, place);
+        self.enter(context);
+        self.types.birthplace = place;
         (self.closure, self.expansive) = (closure, expansive);
         self.libraries.loading.pop();
     }

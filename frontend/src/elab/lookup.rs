@@ -54,7 +54,7 @@ impl Elaborator<'_> {
 
     /// Reports a name that is not bound.
     pub(super) fn lookup(&mut self, namespace: Namespace, id: Ident) -> Option<Item> {
-        let item = self.find(namespace, id.name);
+        let item = self.find(namespace, id.name).or_else(|| self.implicit_item(namespace, id.name));
         if item.is_none() && self.scope.wholesale_above(0).all(|(_, library)| library.is_some()) {
             self.report_unbound(namespace, id);
         }
@@ -112,7 +112,7 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn mark_used(&mut self, target: Target) {
-        if let Target::Var(var) = target
+        if let Target::Var(var) | Target::Awaited(var) = target
             && !self.unused.is_empty()
         {
             self.unused.remove(&var);
@@ -156,6 +156,10 @@ impl Elaborator<'_> {
         };
         if let Some(ours) = foreign {
             return Some(format!("Standard ML writes this as `{ours}`"));
+        } else if matches!(name.as_str(), "pval" | "pcase" | "|?|") {
+            return Some("parallel syntax is only for files whose names end in `.pml`".into());
+        } else if name.as_str() == "spawn" {
+            return Some("use `CML.spawn`; `spawn e` is only for `.pml` files".into());
         } else if namespace == Namespace::Value && self.defining.contains(&name) {
             return Some("a `val` cannot refer to itself: use `fun` or `val rec`".into());
         }

@@ -34,6 +34,10 @@ pub enum Reason {
     Do,
     /// The name of a function whose own uses gave it a type.
     Recursion(Span),
+    /// The first operand of `|?|`.
+    Choice(Span),
+    /// What a parallel form needs, as the message's title.
+    Parallel(&'static str),
 }
 
 impl Reason {
@@ -80,6 +84,10 @@ impl Reason {
                 let title = "a variable has different types in two alternatives";
                 ("pattern-mismatch", title, at, "here it is")
             }
+            Choice(at) => {
+                ("arm-mismatch", "these choices have different types", at, "the first gives")
+            }
+            Parallel(title) => ("argument-mismatch", title, Span::NONE, ""),
             Raise => ("raise-mismatch", "`raise` needs an exception", Span::NONE, ""),
             Do => ("annotation-mismatch", "`do` needs a `unit`", Span::NONE, ""),
             Recursion(at) => {

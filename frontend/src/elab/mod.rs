@@ -15,9 +15,11 @@ mod foreign;
 mod libraries;
 mod limits;
 mod lookup;
+mod manticore;
 mod matching;
 mod mismatch;
 mod module;
+mod parallel;
 mod pat;
 mod project;
 mod realise;
@@ -38,6 +40,7 @@ use self::deferred::{Backlog, Deferred};
 use self::env::{FunctorId, OverloadId, Value};
 use self::libraries::Libraries;
 use self::module::{Closure, Functor};
+use self::parallel::Forms;
 use self::pat::Bound;
 use self::scope::Scope;
 use self::types::{Defaults, Types};
@@ -68,6 +71,8 @@ pub fn elaborate(
     if elab.errors > 0 {
         return (Program::default(), elab.diagnostics);
     }
+    elab.cancel_futures();
+    elab.normalise_real_patterns();
     elab.program.decls = elab.library_decls();
     elab.program.decls.append(&mut elab.decls);
     elab.types.export(&mut elab.program, elab.datatypes);
@@ -102,6 +107,7 @@ struct Elaborator<'a> {
     bound: Vec<Bound>,
     /// Whether the current binding's expression has had an expansive part.
     expansive: bool,
+    forms: Forms,
 
     program: Program,
     /// The declarations of the enclosing `let`s and of the top level, so far.
@@ -163,6 +169,7 @@ impl<'a> Elaborator<'a> {
             deferred: Vec::new(),
             bound: Vec::new(),
             expansive: false,
+            forms: Forms::default(),
             decls: Vec::new(),
             datatypes: Vec::new(),
             diagnostics: Vec::new(),

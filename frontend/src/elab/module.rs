@@ -148,14 +148,14 @@ impl<'a> Elaborator<'a> {
         context: Context<'a>,
     ) -> Rc<Structure> {
         let (start, backlog) = (self.scope.mark(), self.new_backlog());
-        let outer = std::mem::replace(&mut self.context, Context { backlog, ..context });
+        let outer = self.enter(Context { backlog, ..context });
         match bind.param {
             Some(param) => drop(self.scope.bind(param.name, Item::Structure(argument.clone()))),
             None => self.open(argument),
         }
         let result = self.strexp(&bind.body);
         self.resolve();
-        self.context = outer;
+        self.enter(outer);
         self.scope.pop_to(start);
         result
     }

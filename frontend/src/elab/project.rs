@@ -1,9 +1,8 @@
 //! Walks the steps of an ML Basis project.
 
-use super::Elaborator;
-use super::deep;
 use super::scope::Binding;
-use crate::annotations::ResolveScope;
+use super::{Context, Elaborator, deep};
+use crate::annotations::{Extension, ResolveScope};
 use crate::ast;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::mlb::{Project, Step};
@@ -54,8 +53,11 @@ impl<'a> Elaborator<'a> {
 
     fn source(&mut self, file: &'a ast::File) {
         let start = self.scope.mark();
-        self.context.annotations = &file.annotations;
+        self.enter(Context { annotations: &file.annotations, ..self.context });
         self.topdecs(file);
+        if file.annotations.allows(Extension::Manticore) {
+            self.resolve();
+        }
         if file.annotations.force_used {
             for binding in self.scope.since(start).cloned().collect::<Vec<_>>() {
                 if let Binding::Name(_, item) = binding {

@@ -170,6 +170,10 @@ impl Unguarded {
             Raise(inner) => self.exp(inner),
             Fn(arms) => self.arms(arms),
             Foreign(foreign) => self.ty(&foreign.ty),
+            Parallel(form) => {
+                form.pats().into_iter().for_each(|pat| self.pat(pat));
+                form.exps().into_iter().for_each(|exp| self.exp(exp));
+            }
         })
     }
 

@@ -44,6 +44,10 @@ token_kinds! {
     LeftParen = "(", RightParen = ")", LeftBracket = "[", RightBracket = "]", LeftBrace = "{",
     RightBrace = "}", Comma = ",", Colon = ":", Seal = ":>", Semicolon = ";", Ellipsis = "...",
     Underscore = "_", Bar = "|", Equal = "=", FatArrow = "=>", Arrow = "->", Hash = "#",
+    // From here on, only in `.pml` files.
+    Pval = "pval", Pcase = "pcase", Spawn = "spawn", To = "to", By = "by", Ampersand = "&",
+    LeftTuple = "(|", RightTuple = "|)", LeftArray = "[|", RightArray = "|]", GeneratorBar = "|",
+    Choice = "|?|",
 }
 
 impl TokenKind {
@@ -54,6 +58,12 @@ impl TokenKind {
 
     pub fn is_keyword(self) -> bool {
         self as usize <= Self::Withtype as usize
+            || matches!(self, Self::Pval | Self::Pcase | Self::Spawn)
+    }
+
+    /// The tokens of SML '97 that have one spelling.
+    pub fn standard() -> &'static [(&'static str, TokenKind)] {
+        &Self::RESERVED[..Self::Pval as usize]
     }
 
     /// Whether a matching `end` must follow.
@@ -66,6 +76,6 @@ impl TokenKind {
         use TokenKind::*;
         matches!(self, Val | Fun | Type | Datatype | Abstype | Exception | Local | Open)
             || matches!(self, Infix | Infixr | Nonfix | Structure | Signature | Functor)
-            || matches!(self, Eqtype | Include | Sharing)
+            || matches!(self, Eqtype | Include | Sharing | Pval)
     }
 }

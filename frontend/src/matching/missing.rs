@@ -51,6 +51,7 @@ pub fn others<'a>(program: &Program, sample: Pat, keys: &[Key], limit: usize) ->
             };
             program.show_literal(&Literal::Int(free.into()), ty)
         }
+        Key::Literal(Literal::Real(_)) => "_".to_owned(),
         Key::Literal(_) => {
             let mut texts = (0..).map(|length| Literal::Text(vec![u32::from(b'a'); length].into()));
             let free = texts.find(|text| is_free(text.clone()));

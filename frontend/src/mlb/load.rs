@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::paths::{Paths, Place};
 use super::words::{Parse, Word, Words};
 use super::{BasisId, FileId, Project, Step};
-use crate::annotations::{Annotations, BadAnnotation};
+use crate::annotations::{Annotations, BadAnnotation, Extension};
 use crate::ast::{Ident, Namespace};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::library::LibraryName;
@@ -149,6 +149,11 @@ impl Scope {
         }
         self.steps.push(Step::Library(library));
     }
+
+    fn add_local(&mut self, hidden: Scope, shown: Scope) {
+        self.declare(&shown.declared);
+        self.steps.push(Step::Local(hidden.steps, shown.steps));
+    }
 }
 
 /// The ML Basis file that is being read.
@@ -186,7 +191,28 @@ impl Loader<'_> {
             return self.mlb_file(path, path, Span::NONE, scope);
         }
         scope.add_library(LibraryName::Script);
+        if self.defaults.allows(Extension::Manticore) {
+            scope.add_library(LibraryName::Manticore);
+        }
         self.source_file(path, self.defaults, Span::NONE, scope)
+    }
+
+    /// Declarations that see Manticore's library, if the annotations have just come to ask for it.
+    fn decs_after(
+        &mut self,
+        outer: Annotations,
+        reader: &mut Reader<'_>,
+        scope: &mut Scope,
+    ) -> Parse<()> {
+        if outer.allows(Extension::Manticore) || !reader.annotations.allows(Extension::Manticore) {
+            return self.decs(reader, scope);
+        }
+        let mut hidden = scope.inner();
+        hidden.add_library(LibraryName::Manticore);
+        let mut shown = hidden.inner();
+        self.decs(reader, &mut shown)?;
+        scope.add_local(hidden, shown);
+        Ok(())
     }
 
     fn read(&self, path: &Path, span: Span) -> Parse<Arc<SourceFile>> {
@@ -260,7 +286,7 @@ impl Loader<'_> {
     ) -> Parse<()> {
         let words = Words::of(&*self.read(on_disk, span)?, self.defaults)?;
         let mut reader = Reader { path, words, annotations: self.defaults };
-        self.decs(&mut reader, scope)?;
+        self.decs_after(Annotations::default(), &mut reader, scope)?;
         match reader.words.peek().0 {
             Word::Eof => Ok(()),
             _ => Err(reader.words.expected("a file name or a declaration")),
@@ -324,6 +350,10 @@ impl Loader<'_> {
         match (self.paths.locate(&path, span)?, extension(&path).as_str()) {
             (Place::Shipped(library), _) => {
                 scope.add_library(library);
+                // The Basis Library would hide Manticore's names.
+                if library.has_builtins() && reader.annotations.allows(Extension::Manticore) {
+                    scope.add_library(LibraryName::Manticore);
+                }
                 Ok(())
             }
             (Place::Disk(on_disk), "mlb") => self.mlb_file(&path, &on_disk, span, scope),
@@ -379,8 +409,7 @@ impl Loader<'_> {
         reader.words.expect("in", opener)?;
         let mut shown = hidden.inner();
         body(self, reader, &mut shown)?;
-        scope.declare(&shown.declared);
-        scope.steps.push(Step::Local(hidden.steps, shown.steps));
+        scope.add_local(hidden, shown);
         reader.words.expect("end", opener)
     }
 
@@ -400,7 +429,7 @@ impl Loader<'_> {
             reader.words.skip();
         }
         reader.words.expect("in", opener)?;
-        self.decs(reader, scope)?;
+        self.decs_after(outer, reader, scope)?;
         reader.annotations = outer;
         reader.words.expect("end", opener)
     }

@@ -70,6 +70,7 @@ impl Parser<'_> {
         let keyword = self.bump();
         Ok(Some(match keyword.kind {
             T::Val => DecKind::Val { tyvars: self.tyvars()?, binds: self.val_binds()? },
+            T::Pval => self.pval()?,
             T::Fun => {
                 let tyvars = self.tyvars()?;
                 DecKind::Fun { tyvars, binds: self.separated(T::And, Self::fun_bind)? }

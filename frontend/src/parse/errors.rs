@@ -159,11 +159,18 @@ impl Parser<'_> {
         let parallel = token.kind == T::Bar
             && matches!(previous.kind, T::LeftParen | T::LeftBracket)
             && previous.span.end == token.span.start
+            || token.kind == T::Bar
+                && (self.touches(T::RightParen) || self.touches(T::RightBracket))
             || word(token) == "pval"
             || token.kind == T::Of && self.line_has(|token| word(token) == "pcase");
         match (previous.kind, token.kind) {
             _ if parallel && !self.annotations.allows(Extension::Parallel) => {
                 Some("parallel syntax is only for files whose names end in `.pml`")
+            }
+            _ if self.annotations.allows(Extension::Parallel)
+                && let Some(guess) = self.parallel_guess() =>
+            {
+                Some(guess)
             }
             (T::Let, T::Id | T::Rec) => Some("a declaration starts with `val` or `fun`"),
             (T::Comma, T::RightParen | T::RightBracket | T::RightBrace) => {
@@ -180,7 +187,7 @@ impl Parser<'_> {
     }
 
     /// Whether a token before the current one on its line passes `test`.
-    fn line_has(&self, test: impl Fn(Token) -> bool) -> bool {
+    pub(super) fn line_has(&self, test: impl Fn(Token) -> bool) -> bool {
         let before = self.tokens[..self.position].iter().rev().copied();
         before.take_while(|&token| self.line(token) == self.line(self.token)).any(test)
     }

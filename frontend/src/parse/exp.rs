@@ -3,11 +3,13 @@
 use std::mem;
 
 use super::dec::Level;
+use super::fixity::Infix;
 use super::{Parse, Parser};
 use crate::annotations::Extension;
-use crate::ast::{Arm, Exp, ExpKind, Foreign, ForeignKind, Ident, Literal, Match};
+use crate::ast::{Arm, Exp, ExpKind, Foreign, ForeignKind, Ident, Literal, Match, Parallel};
 use crate::lex::{Token, TokenKind as T};
 use crate::source::Span;
+use crate::symbol::Symbol;
 
 impl Parser<'_> {
     pub(super) fn at_exp(&self) -> bool {
@@ -17,12 +19,13 @@ impl Parser<'_> {
     /// These reach as far to the right as they can, so they cannot be operands.
     fn at_open_ended_exp(&self) -> bool {
         matches!(self.token.kind, T::Fn | T::Case | T::If | T::While | T::Raise)
+            || matches!(self.token.kind, T::Pcase | T::Spawn)
     }
 
     fn at_atomic_exp(&self) -> bool {
         match self.token.kind {
             T::Literal | T::LongId | T::Op | T::Hash | T::Let => true,
-            T::LeftParen | T::LeftBracket | T::LeftBrace => true,
+            T::LeftParen | T::LeftBracket | T::LeftBrace | T::LeftTuple | T::LeftArray => true,
             T::Equal if self.equal_ends_exp => false,
             T::Id | T::Equal => self.fixity_of(self.token).is_none(),
             T::Underscore => self.foreign_kind().is_some(),
@@ -33,7 +36,7 @@ impl Parser<'_> {
     pub(super) fn exp(&mut self) -> Parse<Exp> {
         self.nested(|parser| {
             let start = parser.token.span;
-            let exp = parser.disjunction()?;
+            let exp = parser.choice()?;
             if !parser.eat(T::Handle) {
                 return Ok(exp);
             }
@@ -46,11 +49,11 @@ impl Parser<'_> {
         self.exp().map(Box::new)
     }
 
-    fn finish_exp(&self, start: Span, kind: ExpKind) -> Exp {
+    pub(super) fn finish_exp(&self, start: Span, kind: ExpKind) -> Exp {
         Exp { kind, span: self.span_from(start) }
     }
 
-    fn disjunction(&mut self) -> Parse<Exp> {
+    pub(super) fn disjunction(&mut self) -> Parse<Exp> {
         self.connected(T::Orelse, ExpKind::Orelse, |parser| {
             parser.connected(T::Andalso, ExpKind::Andalso, Self::typed_exp)
         })
@@ -77,15 +80,19 @@ impl Parser<'_> {
         if self.at_open_ended_exp() {
             return self.open_ended_exp();
         }
-        let start = self.token.span;
+        let (start, indexes) = (self.token.span, self.bang_indexes());
         let mut exp = self.infix_chain(
             Self::application,
             |parser| {
                 let ended = parser.equal_ends_exp && parser.at(T::Equal);
-                parser.fixity_of(parser.token).filter(|_| !ended)
+                let index = parser.at_index().then_some(Infix::INDEX);
+                index.or_else(|| parser.fixity_of(parser.token).filter(|_| !ended))
             },
             |left, name, right, span| Exp {
-                kind: ExpKind::Infix(Box::new(left), name, Box::new(right)),
+                kind: match name.name {
+                    Symbol::BANG if indexes => Parallel::Index(left, right).into(),
+                    _ => ExpKind::Infix(Box::new(left), name, Box::new(right)),
+                },
                 span,
             },
         )?;
@@ -103,6 +110,8 @@ impl Parser<'_> {
         let kind = match keyword.kind {
             T::Fn => ExpKind::Fn(self.arms(keyword)?),
             T::Raise => ExpKind::Raise(self.boxed_exp()?),
+            T::Spawn => Parallel::Spawn(self.exp()?).into(),
+            T::Pcase => self.pcase(opener)?,
             T::Case => {
                 let subject = self.boxed_exp()?;
                 self.expect_for(T::Of, opener)?;
@@ -161,7 +170,7 @@ impl Parser<'_> {
             });
         }
         let mut exp = self.atomic_exp()?;
-        while self.at_atomic_exp() {
+        while self.at_atomic_exp() && !self.at_index() {
             self.deepen()?;
             let kind = ExpKind::App(Box::new(exp), Box::new(self.atomic_exp()?));
             exp = self.finish_exp(start, kind);
@@ -214,6 +223,8 @@ impl Parser<'_> {
                 self.require(Extension::VectorExps, start.to(self.token.span));
                 ExpKind::Vector(self.bracketed(T::RightBracket, Self::exp)?)
             }
+            T::LeftTuple => self.parallel_tuple()?,
+            T::LeftArray => self.parallel_array()?,
             T::Let => self.scoped(Self::let_exp)?,
             _ => ExpKind::Foreign(Box::new(self.foreign()?)),
         };

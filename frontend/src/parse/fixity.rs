@@ -17,7 +17,14 @@ const MIXED_ASSOCIATIVITY: Code = Code("mixed-associativity");
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Infix {
     precedence: u8,
+    /// It binds more tightly than the others of its precedence.
+    half_step: bool,
     groups_right: bool,
+}
+
+impl Infix {
+    /// `array ! index`, between `::` and `+`.
+    pub(super) const INDEX: Infix = Infix { precedence: 5, half_step: true, groups_right: false };
 }
 
 /// `None` is nonfix.
@@ -37,7 +44,7 @@ pub(crate) fn standard_fixities() -> Arc<Fixities> {
             (0, false, "before"),
         ];
         let fixities = levels.into_iter().flat_map(|(precedence, groups_right, names)| {
-            let fixity = Some(Infix { precedence, groups_right });
+            let fixity = Some(Infix { precedence, half_step: false, groups_right });
             names.split(' ').map(move |name| (Symbol::new(name), fixity))
         });
         Arc::new(fixities.collect())
@@ -57,7 +64,7 @@ impl FixityScope {
         FixityScope { current: outer, log: Vec::new() }
     }
 
-    fn get(&self, name: Symbol) -> Fixity {
+    pub fn get(&self, name: Symbol) -> Fixity {
         self.current.get(&name).copied().flatten()
     }
 
@@ -108,7 +115,7 @@ impl Parser<'_> {
             precedence = digit - b'0';
             self.literal();
         }
-        let infix = Infix { precedence, groups_right: keyword == T::Infixr };
+        let infix = Infix { precedence, half_step: false, groups_right: keyword == T::Infixr };
         if !matches!(self.token.kind, T::Id | T::Equal) {
             return Err(self.expected_name("the name of an operator"));
         }
@@ -150,8 +157,9 @@ impl Parser<'_> {
 
     /// Whether the current operator takes the operand between it and the `earlier` one.
     fn takes_operand(&mut self, current: Infix, earlier: Infix, earlier_name: Ident) -> bool {
-        if current.precedence != earlier.precedence {
-            return current.precedence > earlier.precedence;
+        let strength = |infix: Infix| (infix.precedence, infix.half_step);
+        if strength(current) != strength(earlier) {
+            return strength(current) > strength(earlier);
         }
         if current.groups_right != earlier.groups_right {
             let side = |infix: Infix| if infix.groups_right { "right" } else { "left" };

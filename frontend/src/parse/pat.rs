@@ -26,7 +26,7 @@ impl Parser<'_> {
         Pat { kind, span: self.span_from(start) }
     }
 
-    fn layered_pat(&mut self) -> Parse<Pat> {
+    pub(super) fn layered_pat(&mut self) -> Parse<Pat> {
         self.nested(|parser| {
             let start = parser.token.span;
             let mut pat = parser.infix_chain(
@@ -127,7 +127,7 @@ impl Parser<'_> {
     fn pat_literal(&mut self) -> Literal {
         let span = self.token.span;
         let literal = self.literal();
-        if let Literal::Real(_) = literal {
+        if matches!(literal, Literal::Real(_)) && !self.annotations.allows(Extension::Manticore) {
             let error = Diagnostic::error(REAL_PATTERN, "a real constant cannot be a pattern")
                 .primary(span, "`real` does not admit equality")
                 .help("bind a variable, and compare it with `Real.==` or `<`");

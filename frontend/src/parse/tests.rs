@@ -1,4 +1,5 @@
 mod errors;
+mod parallel;
 mod recovery;
 mod text;
 mod trees;

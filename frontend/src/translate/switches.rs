@@ -28,6 +28,7 @@ impl Translator<'_> {
             }
             Key::Length(_) => (self.prim(Type::I64, Prim::SeqLength, &[value]), Some(other)),
             Key::Literal(Literal::Text(_)) => return self.dispatch_text(value, ty, cases, other),
+            Key::Literal(Literal::Real(_)) => return self.dispatch_real(value, ty, cases, other),
             Key::Literal(_) if self.type_of(value) == Type::INT_INF => {
                 return self.dispatch_int_inf(value, ty, cases, other);
             }
@@ -45,6 +46,20 @@ impl Translator<'_> {
         self.switch(on, cases, default);
     }
 
+    fn leave_if_equal(&mut self, value: Value, ty: MlType, literal: &Literal, to: Cont) {
+        let (constant, next) = (self.literal(literal, ty), self.new_cont(&[]));
+        self.equal(ty, value, constant, Dest::Branch(to, next));
+        self.frame.at = next;
+    }
+
+    fn dispatch_real(&mut self, value: Value, ty: MlType, cases: &[(Key, Cont)], other: Cont) {
+        for &(key, to) in cases {
+            let Key::Literal(literal) = key else { unreachable!("the cases have one type") };
+            self.leave_if_equal(value, ty, literal, to);
+        }
+        self.jump(other, &[]);
+    }
+
     fn dispatch_int_inf(&mut self, value: Value, ty: MlType, cases: &[(Key, Cont)], other: Cont) {
         let (small, mut small_cases) = (self.new_cont(&[]), Vec::new());
         let is_small = self.prim(Type::BOOL, Prim::IsSmall, &[value]);
@@ -55,11 +70,7 @@ impl Translator<'_> {
             };
             match small_int_inf(number) {
                 Some(number) => small_cases.push((Case::Int(number as u64), to)),
-                None => {
-                    let (constant, next) = (self.literal(literal, ty), self.new_cont(&[]));
-                    self.equal(ty, value, constant, Dest::Branch(to, next));
-                    self.frame.at = next;
-                }
+                None => self.leave_if_equal(value, ty, literal, to),
             }
         }
         self.jump(other, &[]);

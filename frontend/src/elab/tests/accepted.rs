@@ -12,8 +12,17 @@ fn accept(source: &str) {
 
 #[test]
 fn every_library_name_is_well_typed_at_every_default() {
+    check_every_name(LibraryName::Script, &[]);
+}
+
+#[test]
+fn manticores_library_is_well_typed_at_every_default() {
+    check_every_name(LibraryName::Manticore, &["manticore".into()]);
+}
+
+fn check_every_name(name: LibraryName, annotations: &[String]) {
     let library = Library::embedded();
-    let names = |namespace| library.names(LibraryName::Script, namespace);
+    let names = |namespace| library.names(name, namespace);
     let source: String = (names(Namespace::Structure).map(|it| format!("structure X = {it}\n")))
         .chain(names(Namespace::Signature).map(|it| format!("signature X = {it}\n")))
         .chain(names(Namespace::Value).map(|it| format!("val _ = op {it}\n")))
@@ -25,8 +34,9 @@ fn every_library_name_is_well_typed_at_every_default() {
         (DefaultInt::Int32, DefaultWord::Word32, DefaultReal::Real64),
         (DefaultInt::IntInf, DefaultWord::Word64, DefaultReal::Real32),
     ] {
+        let annotated = Options { default_anns: annotations.into(), ..Options::default() };
         let mut session =
-            Session::new(Options { default_int, default_word, default_real, ..Options::default() });
+            Session::new(Options { default_int, default_word, default_real, ..annotated });
         assert!(session.check(file.path()).is_ok(), "{}", session.render_diagnostics(false));
     }
 }

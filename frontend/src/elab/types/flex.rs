@@ -9,7 +9,7 @@ use super::{Bounds, Clash, Class, GENERIC, Head, Labels, Level, List, Node, Type
 use crate::elab::{FxIndexMap, deep};
 use crate::source::Span;
 use crate::symbol::Symbol;
-use crate::typed::Ty;
+use crate::typed::{Ty, TyCon};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct FlexId(u32);
@@ -147,6 +147,7 @@ impl Types {
         let has = |member| class.meet(member).is_some();
         match () {
             _ if has(Class::INT) => self.con(self.defaults.int, &[]),
+            _ if has(Class::REAL) && self.manticore_reals => self.con(TyCon::REAL32, &[]),
             _ if has(Class::REAL) => self.con(self.defaults.real, &[]),
             _ if has(Class::WORD) => self.con(self.defaults.word, &[]),
             _ if has(Class::STRING) => self.string,

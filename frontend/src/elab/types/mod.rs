@@ -159,6 +159,8 @@ pub struct Types {
     pub unresolved: Vec<Ty>,
     pub birthplace: Birthplace,
     pub defaults: Defaults,
+    /// Reals admit equality, and default to single precision.
+    pub manticore_reals: bool,
     /// Even. Type constructors are born at odd times.
     clock: Level,
     walk: u32,
@@ -192,6 +194,7 @@ impl Types {
             unresolved: Vec::new(),
             birthplace: Birthplace::default(),
             defaults,
+            manticore_reals: false,
             clock: 2,
             walk: 0,
             copy: 0,

@@ -104,7 +104,7 @@ impl Types {
         if ty == var {
             return Ok(());
         } else if let Node::Var(other) = self.slots[ty].node {
-            let merged = merge_bounds(bounds, other, var, ty)?;
+            let merged = merge_bounds(bounds, other, var, ty, self.manticore_reals)?;
             let slot = &mut self.slots[ty];
             (slot.node, slot.level) = (Node::Var(merged), slot.level.min(level));
         } else {
@@ -219,7 +219,8 @@ impl Types {
             Node::Var(bounds) => {
                 let from_abstype = trust == Trust::Abstypes;
                 let equality = Bounds { equality: true, from_abstype, ..Bounds::default() };
-                self.slots[ty].node = Node::Var(merge_bounds(equality, bounds, ty, ty)?);
+                let merged = merge_bounds(equality, bounds, ty, ty, self.manticore_reals)?;
+                self.slots[ty].node = Node::Var(merged);
                 return Ok(());
             }
             Node::Rigid(name) => return require(Bounds::of_name(name).equality),
@@ -235,6 +236,9 @@ impl Types {
                         if trust == Trust::Abstypes && self.tycons[tycon].had_equality =>
                     {
                         Equality::WithArguments
+                    }
+                    Head::Con(TyCon::REAL32 | TyCon::REAL64) if self.manticore_reals => {
+                        Equality::Always
                     }
                     Head::Con(tycon) => self.tycons[tycon].equality,
                     Head::Record(_) => Equality::WithArguments,
@@ -269,13 +273,16 @@ impl Types {
 }
 
 /// The bounds of a variable that is both `a` and `b`.
-fn merge_bounds(x: Bounds, y: Bounds, a: Ty, b: Ty) -> Result<Bounds, Clash> {
+fn merge_bounds(x: Bounds, y: Bounds, a: Ty, b: Ty, real_equality: bool) -> Result<Bounds, Clash> {
     let equality = x.equality || y.equality;
     let mut class = match (x.class, y.class) {
         (Some(x), Some(y)) => Some(x.meet(y).ok_or(Clash::Differ(a, b))?),
         (x, y) => x.or(y),
     };
-    if equality && let Some(all) = class {
+    if equality
+        && !real_equality
+        && let Some(all) = class
+    {
         let real = if y.class == Some(Class::REAL) { b } else { a };
         class = Some(all.without_reals().ok_or(Clash::NoEquality(real))?);
     }

@@ -1,0 +1,1 @@
+structure Process = OS.Process

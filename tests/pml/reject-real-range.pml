@@ -1,0 +1,2 @@
+(* diagnostic: a range counts in `int`s *)
+val xs = [| 1 to 2.0 |]
