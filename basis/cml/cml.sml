@@ -23,6 +23,7 @@ struct
   fun newThreadProp (initial : unit -> 'a) =
     let
       exception Property of 'a
+      val () = (_import "weft_uses_thread_properties" : unit -> unit;) ()
       fun properties () = case getTid () of Thread {properties, ...} => properties
       fun find [] = NONE
         | find (Property x :: _) = SOME x

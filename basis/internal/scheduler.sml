@@ -40,19 +40,22 @@ struct
     fun protected (context, 0 : int64) = context
       | protected (Context {thread, ...}, _) = Context {scope = Everlasting, thread = thread}
 
+    datatype held = Unheld | Held of context * int64
+
     (* Blocks a fiber whose mask was `saved`. `register` gets its context and what resumes it. *)
     fun block (saved, register : context * ('a -> unit) -> unit) : 'a =
       let
         val () = offerForks ()
-        val (own, handlers) = (context (), WeftBranch.bequeathHandlers ())
+        val handlers = WeftBranch.bequeathHandlers ()
+        (* One word, since it stays in the frame of every blocked thread. *)
+        val held = if saved = 0 then Unheld else Held (context (), saved)
         val result = capture (fn k =>
-          ( register (protected (own, saved), fn x => resume (k, fn () => x))
+          ( register (protected (context (), saved), fn x => resume (k, fn () => x))
           ; resume (WeftBranch.nothing (), next)
           ; WeftBranch.nothing () ))
       in
         if WeftBranch.isTracked () then WeftBranch.setHandlers handlers else ();
-        store (Local.context, own);
-        restore saved;
+        case held of Unheld => restore 0 | Held (own, saved) => (store (Local.context, own); restore saved);
         result
       end
 

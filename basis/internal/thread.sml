@@ -18,9 +18,16 @@ struct
       thread
     end
 
-  fun spawn body = case WeftThreadId.current () of Thread {session, ...} => spawnIn (session, body)
-
   fun yield () = WeftFiber.ask WeftFiber.Yield
+
+  (* A loop that spawns lets each batch start, before a collection has to copy its queue. *)
+  fun spawn body =
+    let
+      val Thread {session, ...} = WeftThreadId.current ()
+      val thread as Thread {number, ...} = spawnIn (session, body)
+    in
+      if number mod 1024 = 0 andalso WeftReady.count () >= 512 then yield () else (); thread
+    end
 
   (* Ends the current fiber without a trace. *)
   fun vanish () : 'a = (WeftFiber.ask (WeftFiber.Block (fn _ => ())); raise Match)
