@@ -43,9 +43,7 @@ pub fn lower(
     entry: Entry,
 ) -> (flat::Func, Option<flat::Data>) {
     let func = plan.func;
-    let runs_once =
-        func.top_level && !plan.cfg.order.iter().any(|&cont| plan.cfg.is_loop_header(cont));
-    let effort = if runs_once { Effort::RunsOnce } else { Effort::Straight };
+    let effort = if plan.runs_once { Effort::RunsOnce } else { Effort::Straight };
     let mut b = Builder::new(shared, func.name.to_string(), func.pos, effort);
     let is_stacked = match entry {
         Entry::Closure(captures) => shared.is_stacked_closure(plan.id, captures),

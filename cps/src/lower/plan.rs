@@ -63,6 +63,7 @@ pub struct Plan<'a> {
     pub allocates_outside_loops: bool,
     /// Whether it has a loop that a back end's loop passes could improve.
     pub has_tight_loop: bool,
+    pub runs_once: bool,
 }
 
 /// The Flat functions that hold a continuation.
@@ -88,6 +89,7 @@ impl<'a> Plan<'a> {
             allocates_outside_loops: cfg.order.iter().any(|&cont| {
                 loops.innermost(cont).is_none() && func.conts[cont].stmts.iter().any(builds)
             }),
+            runs_once: func.top_level && loops.headers.is_empty(),
             has_tight_loop: has_tight_loop(shared, func, &cfg, &loops),
             id,
             func,

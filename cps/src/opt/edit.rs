@@ -115,6 +115,20 @@ pub fn whole_uses(func: &Func) -> SecondaryMap<Var, u32> {
     counts
 }
 
+/// Names each stretch of continuations that no call interrupts by its first.
+pub fn stretches(func: &Func, cfg: &Cfg) -> SecondaryMap<Cont, Cont> {
+    let mut stretch = SecondaryMap::with_default(Cont::RETURN);
+    for &cont in &cfg.order {
+        let mut sources = cfg.preds[cont]
+            .iter()
+            .map(|&pred| func.conts[pred].exit.calls().next().is_none().then_some(stretch[pred]));
+        let first =
+            sources.next().flatten().filter(|&first| sources.all(|source| source == Some(first)));
+        stretch[cont] = first.unwrap_or(cont);
+    }
+    stretch
+}
+
 /// `var = value`, which shrinking removes.
 pub fn copy(var: Var, value: Value) -> Stmt {
     Stmt { var: Some(var), op: Op::Prim(Prim::Cast), args: Values::from_elem(value, 1) }

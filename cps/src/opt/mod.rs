@@ -2,6 +2,7 @@
 
 mod arguments;
 mod branches;
+mod bundles;
 mod closures;
 mod context;
 mod edit;
@@ -104,6 +105,7 @@ const PIPELINE: &[Pass] = &[
         level: 2,
         run: |program, _| each_func(program, |_, func, cx| strips::run(func, cx)),
     },
+    Pass { name: "bundles", level: 0, run: |program, _| bundles::run(program) },
 ];
 
 /// Each pass once, in the order in which they first run.

@@ -4,6 +4,7 @@
 //! that would keep the whole object alive, and neither may arithmetic, whose operands the frame would hold.
 
 use super::context::Context;
+use super::edit::stretches;
 use crate::analysis::{Cfg, Loops};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
@@ -62,18 +63,4 @@ pub fn run(func: &mut Func, cx: &Context) {
     for (cont, arrived) in arrivals.iter_mut() {
         func.conts[cont].stmts.splice(0..0, arrived.drain(..).rev());
     }
-}
-
-/// Names each stretch of continuations that no call interrupts by its first.
-fn stretches(func: &Func, cfg: &Cfg) -> SecondaryMap<Cont, Cont> {
-    let mut stretch = SecondaryMap::with_default(Cont::RETURN);
-    for &cont in &cfg.order {
-        let mut sources = cfg.preds[cont]
-            .iter()
-            .map(|&pred| func.conts[pred].exit.calls().next().is_none().then_some(stretch[pred]));
-        let first =
-            sources.next().flatten().filter(|&first| sources.all(|source| source == Some(first)));
-        stretch[cont] = first.unwrap_or(cont);
-    }
-    stretch
 }
