@@ -4,10 +4,11 @@ structure WeftHandler =
 struct
   local
     open WeftBranch
-
-    fun capture (body : 'a cont -> 'a) = (_prim "capture" : ('a cont -> 'a) -> 'a;) body
-    fun resume (k : 'a cont, compute) : 'b = (_prim "resume" : 'a cont * (unit -> 'a) -> 'b;) (k, compute)
   in
+    (* These expand in place, so that each use makes one closure. *)
+    val capture = _prim "capture" : ('a cont -> 'a) -> 'a;
+    val resume = _prim "resume" : 'a cont * (unit -> 'a) -> 'b;
+
     exception Unhandled
 
     (* A body that has stopped: its frames, the handlers that it installed, outermost first, and the one it reached. *)
@@ -15,18 +16,17 @@ struct
 
     fun push (clauses, exit, below) = Handler {clauses = clauses, exit = exit, below = below, root = rootOf below}
 
-    (* Computes in place of the expression that this handler handles, which has type 'r. *)
-    fun replace (Handler {exit, below, ...}, compute : unit -> 'r) =
-          (setHandlers below; resume (WeftRaw.cast exit, compute))
-      | replace (Root _, _) = raise Unhandled
+    (* Removes this handler and those inside it, and gives the continuation of the expression that it handles. *)
+    fun remove (Handler {exit, below, ...}) : 'r cont = (setHandlers below; WeftRaw.cast exit)
+      | remove (Root _) = raise Unhandled
 
     fun install (clauses, body : unit -> 'r) : 'r =
       capture (fn exit =>
         ( (_import "weft_uses_effects" : unit -> unit;) ()
         ; setHandlers (push (clauses, WeftRaw.cast exit, handlers ()))
         ; resume (nothing (), fn () =>
-            let val result = body () handle e => replace (handlers (), fn () => (raise e) : 'r)
-            in replace (handlers (), fn () => result) : unit end) ))
+            let val result = body () handle e => resume (remove (handlers ()), fn () => (raise e) : 'r)
+            in resume (remove (handlers ()), fn () => result) : unit end) ))
 
     (* Stops the body at the innermost handler that has a clause which `select` accepts, and calls that. *)
     fun suspend (select : exn -> 'clause option, enter : 'clause * handlers * 'a suspension -> 'a) : 'a =
@@ -47,14 +47,16 @@ struct
           if isTracked () then outward (handlers (), []) else raise Unhandled
         end)
 
-    fun continue ({frames, inner, clauses} : 'a suspension, compute : unit -> 'a) : 'r =
-      capture (fn exit =>
-        let
-          fun restack (Handler {clauses, exit, ...} :: rest, below) = restack (rest, push (clauses, exit, below))
-            | restack (_, top) = top
-        in
-          setHandlers (restack (inner, push (clauses, WeftRaw.cast exit, handlers ())));
-          resume (frames, compute)
-        end)
+    fun restack (Handler {clauses, exit, ...} :: rest, below) = restack (rest, push (clauses, exit, below))
+      | restack (_, top) = top
+
+    fun reinstate ({inner, clauses, ...} : 'a suspension, exit : 'r cont) =
+      setHandlers (restack (inner, push (clauses, WeftRaw.cast exit, handlers ())))
+
+    fun continue (rest : 'a suspension, x) : 'r =
+      capture (fn exit => (reinstate (rest, exit); resume (#frames rest, fn () => x)))
+
+    fun discontinue (rest : 'a suspension, e) : 'r =
+      capture (fn exit => (reinstate (rest, exit); resume (#frames rest, fn () => raise e)))
   end
 end

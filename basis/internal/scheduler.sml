@@ -10,8 +10,8 @@ struct
     val deadlock : int64 = 8
     fun includes (reasons, reason) = (_prim "andb" : int64 * int64 -> int64;) (reasons, reason) <> 0
   in
-    fun capture (body : 'a cont -> 'a) = (_prim "capture" : ('a cont -> 'a) -> 'a;) body
-    fun resume (k : 'a cont, compute) = (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute)
+    val capture = _prim "capture" : ('a cont -> 'a) -> 'a;
+    val resume = _prim "resume" : 'a cont * (unit -> 'a) -> unit;
 
     fun leave () = (_import "weft_threads_leave" collects : unit -> unit;) ()
 

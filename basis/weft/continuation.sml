@@ -21,6 +21,6 @@ struct
   fun shift prompt (body : ('a -> 'r) -> 'r) =
     WeftHandler.suspend (fn Prompt other => if other = prompt then SOME () else NONE | _ => NONE,
       fn ((), handler, rest) =>
-        WeftHandler.replace (handler, fn () =>
-          WeftHandler.install (#clauses rest, fn () => body (fn x => WeftHandler.continue (rest, fn () => x)))))
+        WeftHandler.resume (WeftHandler.remove handler, fn () =>
+          WeftHandler.install (#clauses rest, fn () => body (fn x => WeftHandler.continue (rest, x)))))
 end

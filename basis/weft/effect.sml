@@ -33,9 +33,9 @@ struct
     WeftHandler.suspend (select, fn (entry, handler, rest) => entry (x, handler, rest))
 
   fun on ({wrap, ...} : ('a, 'b) effect) (clause : 'a * ('b, 'r) resumption -> 'r) =
-    wrap (fn (x, handler, rest) => WeftHandler.replace (handler, fn () => clause (x, rest)))
+    wrap (fn (x, handler, rest) => WeftHandler.resume (WeftHandler.remove handler, fn () => clause (x, rest)))
 
   fun try clauses body = WeftHandler.install (clauses, body)
-  fun resume (rest, x) = WeftHandler.continue (rest, fn () => x)
-  fun discontinue (rest, e) = WeftHandler.continue (rest, fn () => raise e)
+  val resume = WeftHandler.continue
+  val discontinue = WeftHandler.discontinue
 end
