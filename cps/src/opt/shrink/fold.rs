@@ -136,7 +136,7 @@ impl<'a, 'cx> Folder<'a, 'cx> {
     }
 
     fn evaluate(&mut self, func: &Func, prim: Prim, ty: Type, args: &[Value]) -> Option<Value> {
-        let (types, consts) = (&*self.cx.types, &mut *self.cx.consts);
+        let (types, consts) = (self.cx.types, &mut *self.cx.consts);
         let bits = [consts.bits_of(args[0])?, consts.bits_of(args[args.len() - 1])?];
         let result = eval::scalar(
             prim,
@@ -200,7 +200,7 @@ impl<'a, 'cx> Folder<'a, 'cx> {
     fn fold_prim(&mut self, func: &Func, prim: Prim, ty: Type, stmt: &mut Stmt) -> Option<Value> {
         let first = *stmt.args.first()?;
         let source = self.operation(first).and_then(|(op, args)| Some((op, *args.first()?)));
-        let (types, consts) = (&*self.cx.types, &mut *self.cx.consts);
+        let (types, consts) = (self.cx.types, &mut *self.cx.consts);
         let constant = first.constant().map(|constant| &consts[constant]);
         match (prim, constant, source) {
             (Prim::Cast, ..) if consts.type_of(func, first) == ty => Some(first),
