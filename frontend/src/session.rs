@@ -60,11 +60,12 @@ impl Session {
 
     /// Type-checks a parsed program, and checks its matches.
     pub fn elaborate(&mut self, project: &Project) -> Result<typed::Program, Failed> {
-        let (program, diagnostics) =
+        let (mut program, diagnostics) =
             crate::elab::elaborate(project, &self.library, &self.sources, &self.options);
         self.diagnostics.extend(diagnostics);
         self.unless_failed(())?;
         self.diagnostics.extend(crate::matching::check(&program));
+        program.localise_reentered();
         self.unless_failed(program)
     }
 

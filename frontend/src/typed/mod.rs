@@ -10,6 +10,7 @@
 mod intrinsic;
 mod print;
 mod query;
+mod reentry;
 mod terms;
 mod types;
 
