@@ -1,6 +1,11 @@
 (* Parallel loops over the indices below `n`. Where the grouping of operations can show in the
    result, as in a sum of reals, it follows from `n` alone and never from the workers. *)
-structure WeftBlocks =
+functor WeftBlocksFn
+  (Fork :
+   sig
+     val for : {least : int64, lo : int64, hi : int64} -> (int64 -> unit) -> unit
+     val par : (unit -> 'a) * (unit -> 'b) -> 'a * 'b
+   end) =
 struct
   local
     open WeftIndex
@@ -22,7 +27,7 @@ struct
     fun loop (i, stop : index, acc, step) =
       if i < stop then loop (i + 1, stop, step (i, acc), step) else acc
 
-    fun for (n, body) = WeftFork.for {least = 1, lo = 0, hi = n} body
+    fun for (n, body) = Fork.for {least = 1, lo = 0, hi = n} body
 
     (* `body` gets each block's number, start and end. *)
     fun forBlocks (n, bits, body) =
@@ -46,7 +51,7 @@ struct
           if count <= block then loop (start, start + count, zero, step)
           else
             let val left = half count
-            in combine (WeftFork.par (fn () => tree (start, left), fn () => tree (start + left, count - left))) end
+            in combine (Fork.par (fn () => tree (start, left), fn () => tree (start + left, count - left))) end
       in
         WeftBranch.isolate (tree, (0, n))
       end
@@ -119,9 +124,11 @@ struct
           if start >= n then NONE
           else
             let val stop = start + WeftRaw.min (start + 16, n - start)
-            in WeftFork.for {least = 1, lo = start, hi = stop} check; from stop end
+            in Fork.for {least = 1, lo = start, hi = stop} check; from stop end
       in
         from 0 handle Found x => SOME x
       end
   end
 end
+
+structure WeftBlocks = WeftBlocksFn (WeftFork)

@@ -8,10 +8,15 @@ struct
   val sub = Seq.sub
   val zip = Seq.zip
 
-  fun map (f, source) : 'b parray = Seq.force (Seq.map f source)
+  (* Seq's loops, over forks that cancel what lies to the right of an exception. *)
+  structure Blocks = WeftBlocksFn (WeftPair)
+
+  fun over (source, f) = (WeftIndex.fromInt (Seq.length source), fn i => f (Seq.sub (source, WeftIndex.toInt i)))
+
+  fun map (f, source) = fromVector (WeftArray.freeze (Blocks.tabulate (over (source, f))))
 
   (* A comprehension with `where` gives `keep` or `drop` for each element. *)
-  fun mapPartial (f, source) : 'b parray = Seq.force (Seq.mapPartial f source)
+  fun mapPartial (f, source) = fromVector (Blocks.pack (over (source, f)))
   val keep = SOME
   fun drop () = NONE
 

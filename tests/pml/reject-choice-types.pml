@@ -1,0 +1,2 @@
+(* diagnostic: these choices have different types *)
+val x = 1 |?| "one"

@@ -1,0 +1,3 @@
+(* diagnostic: expected `int`, found `string` *)
+pval id = fn x => x
+val both = (id 1, id "one")

@@ -1,0 +1,2 @@
+(* diagnostic: `spawn` takes an expression *)
+val _ = spawn (fn () => ())
