@@ -38,6 +38,17 @@ struct
 
     fun poll (Task {state, ...}) = case !state of Done outcome => SOME outcome | _ => NONE
 
+    fun same (a, b) = (_prim "identical" : scope * scope -> bool;) (a, b)
+
+    fun encloses (Everlasting, _) = true
+      | encloses (_, Everlasting) = false
+      | encloses (outer, inner as Scope {parent, ...}) = same (outer, inner) orelse encloses (outer, parent)
+
+    (* Cancelling a scope does not visit the tasks inside it, so a fiber outside must look from time to time. *)
+    fun patience (Context {scope = Scope {parent, ...}, ...}) : int64 =
+          if encloses (parent, scopeOf (context ())) then ~1 else 20000000
+      | patience _ = ~1
+
     (* Leaves the task to its own fiber. *)
     fun wait (task as Task {state, context, ended}) =
       case !state of
@@ -45,13 +56,12 @@ struct
       | Done (Raised e) => raise e
       | _ =>
           if isCancelled context then (stopIfCancelled (); raise Cancelled)
-          else (WeftThread.awaitAny [ended]; wait task)
+          else (WeftThread.awaitAnyFor ([ended], patience context); wait task)
 
     fun withdraw (Task {context, ...}) = WeftThread.atomically (fn () => WeftReady.withdraw context)
 
     (* Whatever cancels the parent of such a task cancels the task too, so the parent may run it. *)
-    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) =
-          (_prim "identical" : scope * scope -> bool;) (parent, scopeOf (context ()))
+    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) = same (parent, scopeOf (context ()))
       | isChild _ = false
 
     fun await (task as Task {state, ...}) =

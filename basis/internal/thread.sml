@@ -38,12 +38,16 @@ struct
       Thread {number = 0, ...} => (WeftMain.finish (); raise Match)
     | thread => (finish thread; vanish ())
 
-  (* Waits until one of the latches is open. *)
-  fun awaitAny latches =
+  (* Waits until one of the latches is open, or for so many nanoseconds if that is not negative. *)
+  fun awaitAnyFor (latches, timeout : int64) =
     WeftFiber.ask (WeftFiber.Block (fn (context, continue) =>
       let
         val offer = WeftOffer.Offer {claim = WeftOffer.sharedClaim (), context = context, value = (), resume = continue}
       in
-        if WeftOffer.any (fn latch => not (WeftLatch.enlist (latch, offer))) latches then WeftOffer.signal offer else ()
+        if WeftOffer.any (fn latch => not (WeftLatch.enlist (latch, offer))) latches then WeftOffer.signal offer
+        else if timeout < 0 then ()
+        else WeftAlarm.addTimer (WeftAlarm.after timeout, offer)
       end))
+
+  fun awaitAny latches = awaitAnyFor (latches, ~1)
 end

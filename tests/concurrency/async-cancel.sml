@@ -39,3 +39,10 @@ val () = say (Bool.toString (CML.sendPoll (ch, 1)))
 val () = say (Int.toString (Async.first (map Async.async [tick, tick, fn () => 7])))
 val () = say (case Async.withTimeout (Time.fromMilliseconds 10) tick of NONE => "timeout" | SOME _ => "finished")
 val () = ignore (Async.all (map Async.async [fn () => 1, fn () => raise Div, tick])) handle Div => say "Div"
+
+(* A promise that has escaped from a task goes with it, and whoever awaits it is told. *)
+val escaped = SyncVar.iVar ()
+val outer = Async.async (fn () => (SyncVar.iPut (escaped, Async.async tick); tick ()))
+val inner = SyncVar.iGet escaped
+val _ = CML.spawn (fn () => (nap (); Async.cancel outer))
+val () = ignore (Async.await inner) handle Async.Cancelled => say "Cancelled"

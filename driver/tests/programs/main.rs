@@ -21,6 +21,7 @@ const OTHER_ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "x86_64" } e
 
 /// How often the long tests run each runtime and PML case, to meet rarer interleavings.
 const REPEATS: usize = 20;
+const REPEATED: [&str; 3] = ["runtime/", "pml/", "concurrency/cml-"];
 
 fn main() -> Result<ExitCode> {
     let long = std::env::var_os("WEFT_LONG_TESTS").is_some_and(|value| value == "1");
@@ -54,7 +55,7 @@ fn trials(case: &Arc<Case>, long: bool) -> Vec<Trial> {
         }
         add("-O0", Build { flags: &["-O0"], ..build }, usual.clone());
         add("-cps-text", Build { through_text: true, ..build }, usual.clone());
-        if case.name.starts_with("runtime/") || case.name.starts_with("pml/") {
+        if REPEATED.iter().any(|prefix| case.name.starts_with(prefix)) {
             add("-repeated", build, vec![usual; REPEATS].concat());
         } else if case.directives.stress {
             add("-stress", build, vec![vec![("WEFT_STRESS", "1".to_owned())]]);
