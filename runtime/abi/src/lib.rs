@@ -46,7 +46,7 @@ pub const WORKER_SLOTS: usize = 1 << 15;
 /// How many bytes of the machine stack hot recursive code may take before it writes its frames to the heap.
 pub const MACHINE_STACK: usize = 232 << 10;
 
-/// The most that those frames can take. 
+/// The most that those frames can take.
 pub const UNWOUND_BYTES: usize = 4 << 20;
 
 /// How far past its limit a nursery may be filled: by those frames, and by what such code allocates after its calls.
@@ -109,8 +109,8 @@ pub struct Descriptor {
     /// For the frame of a function that runs on the machine stack, that function and where it goes on.
     pub stacked: usize,
     pub resume_point: usize,
- /// Whether resuming such a frame must check the heap, and which results are then pointers.
- pub unchecked_results: u64,
+    /// Whether resuming such a frame must check the heap, and which results are then pointers.
+    pub unchecked_results: u64,
 }
 
 /// Which registers carry the worker, the allocation pointer and the frame.
