@@ -5,17 +5,24 @@ use crate::cli::{Build, Compile, Emit};
 use crate::front::Parsed;
 use crate::link::{self, Linker};
 use crate::timings::Timings;
-use crate::{files, pipeline, progress};
+use crate::{excerpt, files, pipeline, progress};
 use anyhow::{Context, Result, ensure};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use weft_cps::ir::Program;
 use weft_flat::codegen::Product;
+use weft_frontend::NamePattern;
 
 pub fn build(build: &Build, timings: &mut Timings) -> Result<()> {
     let source = &build.compile.source;
     let is_executable = build.emit.is_none() && build.emit_after.is_none();
+    let can_filter =
+        build.emit_after.is_some() || matches!(build.emit, Some(Emit::Cps | Emit::Flat));
+    ensure!(
+        build.emit_only.is_none() || can_filter,
+        "--emit-only needs --emit cps, --emit flat or --emit-after"
+    );
     let default_extension =
         if is_executable { Some("") } else { (build.emit == Some(Emit::Obj)).then_some("o") };
     let output = build
@@ -67,8 +74,9 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
     let compile = &build.compile;
     let (backend, options) =
         (Backend::choose(compile.backend, build.emit)?, backend::options(compile, false)?);
+    let only = build.emit_only.as_ref();
     if let Some(pass) = &build.emit_after {
-        return after_pass(pass, parsed.translate(timings)?.0, compile, timings);
+        return after_pass(pass, only, parsed.translate(timings)?.0, compile, timings);
     }
     let optimised = |parsed: Parsed, timings: &mut Timings| -> Result<Program> {
         let (mut program, _) = parsed.translate(timings)?;
@@ -88,11 +96,10 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
     Ok(match build.emit {
         Some(Emit::Ast) => parsed.show_ast()?.into(),
         Some(Emit::Typed) => parsed.show_typed(timings)?.into(),
-        Some(Emit::Cps) => optimised(parsed, timings)?.to_string().into(),
+        Some(Emit::Cps) => excerpt::cps(&optimised(parsed, timings)?, only)?,
         Some(Emit::Flat) => {
-            pipeline::lower(optimised(parsed, timings)?, compile, &backend, &options, timings)
-                .to_string()
-                .into()
+            let program = optimised(parsed, timings)?;
+            excerpt::flat(&pipeline::lower(program, compile, &backend, &options, timings), only)?
         }
         Some(Emit::Llvm | Emit::Clif) => generate(parsed, Product::Ir, timings)?.concat(),
         Some(Emit::Asm) => generate(parsed, Product::Assembly, timings)?.concat(),
@@ -109,6 +116,7 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
 /// The CPS after `PASS`, or after the Nth run of it for `PASS:N`.
 fn after_pass(
     wanted: &str,
+    only: Option<&NamePattern>,
     mut program: Program,
     compile: &Compile,
     timings: &mut Timings,
@@ -123,8 +131,8 @@ fn after_pass(
     pipeline::optimise(&mut program, compile, timings, |pass, program| {
         runs += usize::from(pass == name);
         if pass == name && runs == nth {
-            text = Some(program.to_string().into());
+            text = Some(excerpt::cps(program, only));
         }
     });
-    text.with_context(|| format!("with these options `{name}` runs {runs} times"))
+    text.with_context(|| format!("with these options `{name}` runs {runs} times"))?
 }

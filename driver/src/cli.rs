@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use weft_flat::codegen::Arch;
-use weft_frontend::Options;
+use weft_frontend::{NamePattern, Options};
 
 /// A whole-program compiler for parallel Standard ML.
 #[derive(Parser)]
@@ -29,6 +29,11 @@ pub enum Command {
     Check(Source),
     /// List the files that a program is made of, one a line
     Files(Source),
+    /// Explain the code of an error or warning, or list the codes
+    Explain {
+        /// What the message shows in brackets, such as unbound-value
+        code: Option<String>,
+    },
     /// Show which targets and back ends are ready, and how to add the others
     Targets {
         /// Build the runtime for this target with cargo, and keep it
@@ -64,6 +69,9 @@ pub struct Build {
     /// Write out the CPS after this pass; PASS:N is the Nth time that it runs
     #[arg(long, value_name = "PASS", conflicts_with = "emit")]
     pub emit_after: Option<String>,
+    /// Write out only the CPS or Flat functions with these names, as in 'sort,Tree.*'
+    #[arg(long, value_name = "PATTERN")]
+    pub emit_only: Option<NamePattern>,
 }
 
 /// What decides the meaning of a program.
@@ -89,6 +97,15 @@ pub struct Source {
     /// Set a compile-time constant
     #[arg(long = "const", value_name = "'NAME VALUE'", value_parser = name_and_value)]
     pub consts: Vec<(String, String)>,
+    /// Reject a program that has warnings
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// How errors and warnings are written to stderr
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+    /// Make the program log the calls of the functions with these names, as in 'sort,Tree.*'
+    #[arg(long, value_name = "PATTERN")]
+    pub trace_calls: Option<NamePattern>,
     /// Show the time, IR size and peak memory of each pass
     #[arg(long)]
     pub timings: bool,
@@ -160,6 +177,13 @@ pub enum Emit {
     Clif,
     Asm,
     Obj,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    /// One object a line
+    Json,
 }
 
 pub fn name_and_value(text: &str) -> Result<(String, String), &'static str> {

@@ -1,16 +1,21 @@
 //! From the input file to CPS.
 
-use crate::cli::Source;
+use crate::cli::{MessageFormat, Source};
 use crate::timings::Timings;
 use crate::{files, pipeline, progress, target};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 use weft_cps::ir::Program;
+use weft_cps::text::ParseError;
 use weft_flat::codegen::Arch;
+use weft_frontend::diagnostic::{Code, Diagnostic};
 use weft_frontend::mlb::Project;
+use weft_frontend::source::{SourceMap, Span};
 use weft_frontend::{Failed, Options, Session, typed};
+
+const BAD_CPS: Code = Code("bad-cps");
 
 /// The program is wrong, and its diagnostics have been shown.
 #[derive(Debug)]
@@ -37,7 +42,7 @@ impl Parsed {
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let parsed = match extension.to_str() {
-            Some("cps") => read_cps(path)?,
+            Some("cps") => read_cps(source)?,
             Some("sml" | "sig" | "fun" | "ml" | "pml" | "mlb") => {
                 let mut session = Box::new(Session::new(options(source, arch)));
                 let project = session.parse(path).map_err(|Failed| reject(&session))?;
@@ -118,14 +123,35 @@ pub fn list_files(source: &Source) -> Result<Vec<u8>> {
     Ok(lines.flatten().copied().collect())
 }
 
-fn read_cps(path: &Path) -> Result<Parsed> {
+fn read_cps(source: &Source) -> Result<Parsed> {
+    ensure!(source.trace_calls.is_none(), "--trace-calls needs ML source, not CPS");
+    let path = &source.file;
     let text =
         fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
     let program = weft_cps::text::parse(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        progress::print(&format!("error: {}:{error}\n", path.display()));
+        progress::print(&match source.message_format {
+            MessageFormat::Human => format!("error[{}]: {}:{error}\n", BAD_CPS.0, path.display()),
+            MessageFormat::Json => cps_error_as_json(path, &text, error),
+        });
         Rejected
     })?;
     Ok(Parsed::Cps { path: path.into(), text, program: Box::new(program) })
+}
+
+fn cps_error_as_json(path: &Path, text: &str, error: ParseError) -> String {
+    let sources = SourceMap::default();
+    let diagnostic = match sources.add(&path.to_string_lossy(), text.as_bytes().to_vec()) {
+        Ok(file) => {
+            let lines = text.trim_start_matches('\u{feff}').split_inclusive('\n');
+            let above: usize = lines.clone().take(error.line - 1).map(str::len).sum();
+            let line = lines.clone().nth(error.line - 1).unwrap_or_default();
+            let before: usize = line.chars().take(error.column - 1).map(char::len_utf8).sum();
+            let start = file.start + (above + before) as u32;
+            Diagnostic::error(BAD_CPS, error.message).primary(Span { start, end: start }, "")
+        }
+        Err(too_large) => *too_large,
+    };
+    diagnostic.to_json(&sources)
 }
 
 fn options(source: &Source, arch: Arch) -> Options {
@@ -135,6 +161,9 @@ fn options(source: &Source, arch: Arch) -> Options {
         lib_dirs: source.lib_dir.clone(),
         default_anns: source.default_ann.clone(),
         consts: source.consts.clone(),
+        deny_warnings: source.deny_warnings,
+        json_diagnostics: source.message_format == MessageFormat::Json,
+        trace_calls: source.trace_calls.clone(),
         ..Options::default()
     };
     if source.manticore {

@@ -4,6 +4,8 @@ mod backend;
 mod build;
 mod cache;
 mod cli;
+mod excerpt;
+mod explain;
 mod files;
 mod front;
 mod link;
@@ -104,6 +106,7 @@ fn perform(command: Command) -> Result<i32> {
             timings.total();
         }
         Command::Files(source) => build::print(&front::list_files(source)?)?,
+        Command::Explain { code } => build::print(explain::explain(code.as_deref())?.as_bytes())?,
         Command::Targets { add } => {
             add.map(runtime::add).transpose()?;
             build::print(target::readiness().as_bytes())?;

@@ -21,7 +21,11 @@ pub fn check_pass_name(name: &str) -> Result<()> {
 
 /// The number of statements and exits that the program reaches.
 pub fn size(program: &Program) -> usize {
-    weft_cps::analysis::Reach::of(program).funcs.into_iter().map(|id| &program.funcs[id]).flat_map(|func| func.conts.values())
+    weft_cps::analysis::Reach::of(program)
+        .funcs
+        .into_iter()
+        .map(|id| &program.funcs[id])
+        .flat_map(|func| func.conts.values())
         .map(|cont| cont.stmts.len() + 1)
         .sum()
 }

@@ -1,5 +1,6 @@
 //! Errors and warnings as data. The wording lives beside the phase that finds each one.
 
+mod json;
 mod render;
 
 use crate::source::Span;

@@ -8,6 +8,7 @@ mod lex;
 pub mod library;
 pub mod matching;
 pub mod mlb;
+mod name_pattern;
 mod options;
 mod parse;
 mod session;
@@ -16,6 +17,7 @@ pub mod symbol;
 pub mod translate;
 pub mod typed;
 
+pub use name_pattern::NamePattern;
 pub use options::{DefaultInt, DefaultReal, DefaultWord, Options};
 pub use session::{Failed, Session};
 

@@ -2,11 +2,19 @@
 
 use std::path::PathBuf;
 
+use crate::NamePattern;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub default_int: DefaultInt,
     pub default_word: DefaultWord,
     pub default_real: DefaultReal,
+    /// Rejects a program that has warnings.
+    pub deny_warnings: bool,
+    /// Renders each diagnostic as a line of JSON.
+    pub json_diagnostics: bool,
+    /// The functions whose calls the program logs.
+    pub trace_calls: Option<NamePattern>,
     /// Names and values. The last definition of a name wins.
     pub path_vars: Vec<(String, String)>,
     /// Searched for paths under `$(SML_LIB)` that weft does not ship, before the folders in

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::library::Library;
 use crate::mlb::{self, Project};
 use crate::options::Options;
@@ -66,6 +66,12 @@ impl Session {
         self.unless_failed(())?;
         self.diagnostics.extend(crate::matching::check(&program));
         program.localise_reentered();
+        if self.options.deny_warnings {
+            for warning in self.diagnostics.iter_mut().filter(|found| !found.is_error()) {
+                warning.severity = Severity::Error;
+                warning.notes.push("`--deny-warnings` makes this an error".into());
+            }
+        }
         self.unless_failed(program)
     }
 
@@ -97,6 +103,9 @@ impl Session {
 
     /// The errors and warnings so far, with a blank line between them.
     pub fn render_diagnostics(&self, colour: bool) -> String {
+        if self.options.json_diagnostics {
+            return self.diagnostics.iter().map(|found| found.to_json(&self.sources)).collect();
+        }
         let render = |diagnostic: &Diagnostic| diagnostic.render(&self.sources, colour);
         self.diagnostics.iter().map(render).collect::<Vec<_>>().join("\n")
     }

@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 /// Each block of C memory lies at a multiple of this, which bounds its size.
 const BLOCK_SPACING: u64 = 1 << 32;
 
+const PROGRAM_NAME: &[u8] = b"program";
+
 /// Gathers what the program writes. It has one worker, no files and no input.
 #[derive(Default)]
 pub struct Console {
@@ -58,12 +60,30 @@ impl Host for Console {
             ("weft_bytes_find", [text, start, count, part, size]) => {
                 find(text, start, count, &part.bytes(0, size.bits()?)?)?
             }
+            ("weft_sys_constant", [name, length]) => {
+                weft_abi::constants::lookup(&name.bytes(0, length.bits()?)?).into()
+            }
+            ("weft_argument_count", _) => 1.into(),
+            ("weft_argument", [_]) => {
+                let name = self.call("malloc", &[Val::Bits(PROGRAM_NAME.len() as u64 + 1)])?;
+                self.memory(self.last_block, PROGRAM_NAME.len() as u64)?
+                    .copy_from_slice(PROGRAM_NAME);
+                return Ok(name);
+            }
+            ("strlen", [text]) => {
+                let (start, mut length) = (text.bits()?, 0);
+                while self.memory(start + length, 1)?[0] != 0 {
+                    length += 1;
+                }
+                Val::Bits(length)
+            }
+            // Time stands still, so that every run gives the same result.
+            ("weft_sys_clock" | "weft_statistic", _) => 0.into(),
+            ("weft_sys_usage", [_, times]) => {
+                times.set_bytes(0, &vec![0; times.length()?])?;
+                0.into()
+            }
             ("weft_sys_regular_size", _) => (-1).into(),
-            ("weft_sys_constant", [name, size]) => match &name.bytes(0, size.bits()?)?[..] {
-                b"IS_AARCH64" => i64::from(cfg!(target_arch = "aarch64")).into(),
-                // The others serve system calls, so a program that only looks them up can go on.
-                _ => return Ok(None),
-            },
             ("weft_worker_count", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
             ("weft_yield" | "weft_collect_all", _) => return Ok(None),

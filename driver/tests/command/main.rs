@@ -3,7 +3,10 @@
 mod assembly;
 mod bad_input;
 mod cache;
+mod diagnostics;
+mod inspection;
 mod instructions;
 mod linking;
 mod options;
+mod scheme;
 mod support;

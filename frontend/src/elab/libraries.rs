@@ -188,6 +188,9 @@ impl<'a> Elaborator<'a> {
     /// Finds the functions that translated code calls, and gives every library declaration in an
     /// order in which they can run.
     pub(super) fn library_decls(&mut self) -> Vec<Decl> {
+        if self.program.tracing.is_some() {
+            self.find_helpers("WeftTrace");
+        }
         let mut first = Vec::new();
         let structures = [
             ("WeftString", None),

@@ -151,8 +151,10 @@ impl Elaborator<'_> {
         label: impl FnOnce(Diagnostic, &str, &str) -> Diagnostic,
     ) -> Diagnostic {
         let (mut class, mut rigid, mut escaping) = (None, None, None);
+        let mut paths = None;
         match clash {
             Clash::Differ(a, b) => {
+                paths = self.types.paths_to(tys, [a, b]);
                 class = self.types.describe_class(a).or_else(|| self.types.describe_class(b));
                 rigid =
                     [a, b].into_iter().find(|&ty| matches!(self.types.view(ty), Node::Rigid(_)));
@@ -166,8 +168,15 @@ impl Elaborator<'_> {
         let note = match clash {
             Clash::Differ(a, b) => {
                 let (a, b) = (printer.show(a), printer.show(b));
-                (a != expected || b != found)
-                    .then(|| format!("the part that differs: expected `{a}`, found `{b}`"))
+                (a != expected || b != found).then(|| {
+                    let mut note = format!("the part that differs: expected `{a}`, found `{b}`");
+                    if let Some([first, second]) = paths {
+                        let expected = printer.show_marked("expected: ", tys[0], first);
+                        let found = printer.show_marked("   found: ", tys[1], second);
+                        note += &format!("\n{expected}\n{found}");
+                    }
+                    note
+                })
             }
             Clash::NoEquality(ty) => {
                 Some(format!("values of type `{}` cannot be compared with `=`", printer.show(ty)))

@@ -67,6 +67,11 @@ pub fn elaborate(
 ) -> (Program, Vec<Diagnostic>) {
     let annotations = Annotations::default();
     let mut elab = Elaborator::new(library, sources, options, &annotations);
+    elab.program.tracing = options.trace_calls.clone().map(|pattern| {
+        let last = sources.files().pop();
+        let libraries_start = last.map_or(0, |file| file.start + file.text.len() as u32);
+        crate::typed::Tracing { pattern, libraries_start }
+    });
     elab.project(project);
     if elab.errors > 0 {
         return (Program::default(), elab.diagnostics);

@@ -26,6 +26,7 @@ pub struct Instances {
 pub enum Generated {
     Equal(MlType),
     ExnName,
+    Show(MlType),
 }
 
 impl Translator<'_> {
@@ -131,6 +132,7 @@ impl Translator<'_> {
         let (name, result) = match job {
             Generated::Equal(_) => ("=", Type::BOOL),
             Generated::ExnName => ("exnName", Type::STRING),
+            Generated::Show(_) => ("show", Type::UNIT),
         };
         let func = self.data.generated.get(&job).map(|entry| entry.0).unwrap_or_else(|| {
             let func = self.declare(name.into(), Some(result));
@@ -144,7 +146,10 @@ impl Translator<'_> {
     pub fn define_generated(&mut self) -> bool {
         let (mut any, mut index) = (false, 0);
         while let Some((&job, &(func, written))) = self.data.generated.get_index(index) {
-            let ty = self.lower(if let Generated::Equal(ty) = job { ty } else { MlType::EXN });
+            let ty = self.lower(match job {
+                Generated::Equal(ty) | Generated::Show(ty) => ty,
+                Generated::ExnName => MlType::EXN,
+            });
             let cons = self.out.types.cons_of(ty).len();
             if written != Some(cons) && self.is_within_limit() {
                 any = true;
@@ -156,6 +161,7 @@ impl Translator<'_> {
                     Generated::Equal(ml) => self.define(func, Env::TOP, &[ty, ty], |this, args| {
                         this.equality_body(ml, args[0], args[1])
                     }),
+                    Generated::Show(ml) => self.define_show(func, ml),
                     Generated::ExnName => {
                         self.define(func, Env::TOP, &[ty], |this, args| this.exn_name_body(args[0]))
                     }
@@ -169,8 +175,7 @@ impl Translator<'_> {
     fn exn_name_body(&mut self, exn: Value) {
         let cons = self.out.types.cons_of(self.out.exn).to_vec();
         let case = |con| {
-            let name = ConstKind::Bytes(self.out.types.cons[con].name.as_bytes().into());
-            let name = self.out.consts.intern(Type::STRING, name).into();
+            let name = self.string(&self.out.types.cons[con].name.clone());
             (Case::Con(con), self.aside(|this| this.jump(Cont::RETURN, &[name])))
         };
         let cases: Vec<_> = cons.into_iter().map(case).collect();

@@ -119,6 +119,7 @@ impl<'a> Translator<'a> {
             };
             let (params, _) = self.signature(ty, self.arity(function));
             self.define_lifted(func, function, env, &params, |this, mut args| {
+                this.trace_entry(args, ty);
                 for (index, &rules) in chain.iter().enumerate() {
                     let first = &this.program.matches[rules].rules[0];
                     let subject = |&arg| {

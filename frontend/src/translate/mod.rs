@@ -17,9 +17,11 @@ mod intrinsics;
 mod numbers;
 mod patterns;
 mod rounding;
+mod show;
 mod switches;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod types;
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -69,6 +71,7 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
         tops: FxHashMap::default(),
         functions: functions::Instances::default(),
         data: data::Instances::default(),
+        traced: trace::Traced::default(),
         size: 0,
         error: None,
     };
@@ -94,6 +97,7 @@ struct Translator<'a> {
     tops: FxHashMap<typed::Var, decls::TopValue>,
     functions: functions::Instances<'a>,
     data: data::Instances,
+    traced: trace::Traced,
     /// Roughly how many terms have been made.
     size: usize,
     /// The first error. After it no more functions are translated.
@@ -121,6 +125,8 @@ impl Translator<'_> {
             this.call_helper(Helper::Exhausted, &[], Dest::Here);
         });
         // Each step can ask for more of the other.
+        while self.define_pending() | self.define_generated() {}
+        self.trace_exits();
         while self.define_pending() | self.define_generated() {}
     }
 

@@ -113,6 +113,14 @@ impl<'a> MlTypes<'a> {
         matches!(self.former(ty), Former::Record(_))
     }
 
+    /// The labels of a record; none for a tuple.
+    pub fn labels(&self, record: MlType) -> &[Label] {
+        match self.former(record) {
+            Former::Record(labels) => &self.labels[labels.0 as usize],
+            _ => &[],
+        }
+    }
+
     /// The argument and result of a function type.
     pub fn arrow(&self, ty: MlType) -> (MlType, MlType) {
         assert!(self.former(ty) == Former::Func, "only functions are applied");

@@ -37,6 +37,14 @@ pub struct Program {
     pub decls: Vec<Decl>,
     /// Each is bound in `decls`.
     pub helpers: FxHashMap<Helper, Var>,
+    pub tracing: Option<Tracing>,
+}
+
+/// The functions whose calls are logged.
+pub struct Tracing {
+    pub pattern: crate::NamePattern,
+    /// The offset of the first library file. The log is written by library code, which is never traced.
+    pub libraries_start: u32,
 }
 
 impl Default for Program {
@@ -52,6 +60,7 @@ impl Default for Program {
             matches: PrimaryMap::new(),
             decls: Vec::new(),
             helpers: FxHashMap::default(),
+            tracing: None,
         }
     }
 }
@@ -98,12 +107,28 @@ pub enum Helper {
     IntInfFromWord64,
     IntInfToInt64,
     IntInfToWord64,
+    TraceEnter,
+    TraceLeave,
+    TraceLine,
+    TraceLimit,
+    TraceUnlimit,
+    TraceIsFull,
+    TraceText,
+    TraceInt,
+    TraceIntInf,
+    TraceWord,
+    TraceChar,
+    TraceReal32,
+    TraceReal64,
+    TraceString,
+    TraceArray,
+    TraceWrite,
 }
 
 impl Helper {
     /// Each helper with its structure and its name there. Every program needs `WeftMain` and
     /// `WeftString`; the others are needed once the program mentions their type.
-    pub const ALL: [(Helper, &str, &str); 25] = [
+    pub const ALL: [(Helper, &str, &str); 41] = [
         (Helper::Finish, "WeftMain", "finish"),
         (Helper::Uncaught, "WeftMain", "uncaught"),
         (Helper::Exhausted, "WeftMain", "exhausted"),
@@ -129,5 +154,21 @@ impl Helper {
         (Helper::IntInfFromWord64, "WeftIntInf", "fromWord64"),
         (Helper::IntInfToInt64, "WeftIntInf", "toInt64"),
         (Helper::IntInfToWord64, "WeftIntInf", "toWord64"),
+        (Helper::TraceEnter, "WeftTrace", "enter"),
+        (Helper::TraceLeave, "WeftTrace", "leave"),
+        (Helper::TraceLine, "WeftTrace", "line"),
+        (Helper::TraceLimit, "WeftTrace", "limit"),
+        (Helper::TraceUnlimit, "WeftTrace", "unlimit"),
+        (Helper::TraceIsFull, "WeftTrace", "isFull"),
+        (Helper::TraceText, "WeftTrace", "text"),
+        (Helper::TraceInt, "WeftTrace", "int"),
+        (Helper::TraceIntInf, "WeftTrace", "intInf"),
+        (Helper::TraceWord, "WeftTrace", "word"),
+        (Helper::TraceChar, "WeftTrace", "char"),
+        (Helper::TraceReal32, "WeftTrace", "real32"),
+        (Helper::TraceReal64, "WeftTrace", "real64"),
+        (Helper::TraceString, "WeftTrace", "string"),
+        (Helper::TraceArray, "WeftTrace", "array"),
+        (Helper::TraceWrite, "WeftTrace", "write"),
     ];
 }

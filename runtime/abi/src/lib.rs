@@ -16,6 +16,7 @@
 
 #![no_std]
 
+pub mod constants;
 pub mod entry;
 mod header;
 pub mod threads;

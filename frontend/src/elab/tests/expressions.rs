@@ -354,17 +354,21 @@ fn cons_does_not_append() {
     check(
         "val xs = [1] :: [2]",
         expect![[r#"
-        error[argument-mismatch]: this operand has the wrong type
-         --> a.sml:1:17
-          |
-        1 | val xs = [1] :: [2]
-          |              -- ^^^ expected `int list list`, found `int list`
-          |              |
-          |              this needs `int list list`
-          |
-          = note: the part that differs: expected `int list`, found `int`
-          = help: `::` puts one element in front of a list; `@` joins two lists
-    "#]],
+            error[argument-mismatch]: this operand has the wrong type
+             --> a.sml:1:17
+              |
+            1 | val xs = [1] :: [2]
+              |              -- ^^^ expected `int list list`, found `int list`
+              |              |
+              |              this needs `int list list`
+              |
+              = note: the part that differs: expected `int list`, found `int`
+                      expected: int list list
+                                ^^^^^^^^
+                         found: int list
+                                ^^^
+              = help: `::` puts one element in front of a list; `@` joins two lists
+        "#]],
     );
 }
 
@@ -420,6 +424,10 @@ fn the_part_that_differs_is_named() {
               |         annotated as `entry`
               |
               = note: the part that differs: expected `int`, found `real`
+                      expected: entry
+                                ^^^^^
+                         found: {key: string, values: real list}
+                                                      ^^^^
               = help: convert a `real` with `floor`, `ceil`, `round` or `trunc`
         "#]],
     );

@@ -71,6 +71,10 @@ fn a_value_of_the_wrong_type_is_blamed() {
               |       ^^^^ it has type `string -> string`
               |
               = note: the part that differs: expected `int`, found `string`
+                      expected: string -> int
+                                          ^^^
+                         found: string -> string
+                                          ^^^^^^
         "#]],
     );
 }
@@ -80,16 +84,20 @@ fn a_value_must_be_polymorphic_enough() {
     check(
         "structure X : sig val id : 'a -> 'a end = struct\n  fun id x = x + 0\nend",
         expect![[r#"
-        error[signature-mismatch]: `id` does not have the type that the signature gives it
-         --> a.sml:2:7
-          |
-        1 | structure X : sig val id : 'a -> 'a end = struct
-          |                       -- specified as `'a -> 'a`
-        2 |   fun id x = x + 0
-          |       ^^ it has type `int -> int`
-          |
-          = note: the part that differs: expected `'a`, found `int`
-    "#]],
+            error[signature-mismatch]: `id` does not have the type that the signature gives it
+             --> a.sml:2:7
+              |
+            1 | structure X : sig val id : 'a -> 'a end = struct
+              |                       -- specified as `'a -> 'a`
+            2 |   fun id x = x + 0
+              |       ^^ it has type `int -> int`
+              |
+              = note: the part that differs: expected `'a`, found `int`
+                      expected: 'a -> 'a
+                                ^^
+                         found: int -> int
+                                ^^^
+        "#]],
     );
 }
 

@@ -7,6 +7,7 @@
 //!
 //! A type scheme is a type whose quantified variables are [`Node::Generic`].
 
+mod difference;
 mod export;
 mod flex;
 mod generalise;

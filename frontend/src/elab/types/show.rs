@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::difference::Path;
 use super::{Bounds, Class, Def, Head, List, Node, Types, Tys, class_of, compare_labels};
 use crate::elab::FxIndexSet;
 use crate::symbol::Symbol;
@@ -9,6 +10,9 @@ use crate::typed::{Ty, TyCon};
 
 /// How many parts of one type are shown.
 const PARTS_SHOWN: usize = 80;
+
+/// Encloses the marked part of a type until its column is known. No name holds it.
+const MARK: char = '\0';
 
 /// How tightly the surroundings of a type bind.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -27,6 +31,9 @@ pub struct Printer<'t> {
     next_name: usize,
     shown: FxIndexSet<TyCon>,
     budget: usize,
+    /// The path to the part being shown, and to the part to mark.
+    trail: Path,
+    marked: Option<Path>,
 }
 
 impl<'t> Printer<'t> {
@@ -42,12 +49,31 @@ impl<'t> Printer<'t> {
             });
         }
         let (vars, shown) = Default::default();
-        Printer { types, vars, reserved, next_name: 0, shown, budget: 0 }
+        Printer {
+            types,
+            vars,
+            reserved,
+            next_name: 0,
+            shown,
+            budget: 0,
+            trail: Path::new(),
+            marked: None,
+        }
     }
 
     pub fn show(&mut self, ty: Ty) -> String {
         self.budget = PARTS_SHOWN;
         self.ty(ty, Place::Free)
+    }
+
+    /// A line that shows `ty` after `prefix`, and one that underlines the part at `path`.
+    pub fn show_marked(&mut self, prefix: &str, ty: Ty, path: Path) -> String {
+        self.marked = Some(path);
+        let text = format!("{prefix}{}", self.show(ty));
+        self.marked = None;
+        let runs = text.split(MARK).zip([" ", "^"]);
+        let underline: String = runs.map(|(run, sign)| sign.repeat(run.chars().count())).collect();
+        format!("{}\n{underline}", text.replace(MARK, ""))
     }
 
     /// Two different types that were shown under one name.
@@ -59,7 +85,19 @@ impl<'t> Printer<'t> {
         })
     }
 
+    /// Marks the innermost part on the way to the marked one that is shown.
     fn ty(&mut self, ty: Ty, place: Place) -> String {
+        let is_on_the_way = self.marked.as_ref().is_some_and(|path| path.starts_with(&self.trail));
+        self.trail.push(0);
+        let text = self.unmarked(ty, place);
+        self.trail.pop();
+        if let Some(index) = self.trail.last_mut() {
+            *index += 1;
+        }
+        if is_on_the_way && !text.contains(MARK) { format!("{MARK}{text}{MARK}") } else { text }
+    }
+
+    fn unmarked(&mut self, ty: Ty, place: Place) -> String {
         let Some(budget) = self.budget.checked_sub(1) else { return "...".into() };
         self.budget = budget;
         let ty = self.types.find(ty);
