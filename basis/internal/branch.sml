@@ -14,7 +14,7 @@ struct
   fun isTracked () =
     (_import "weft_has_effects" : unit -> bool;) ()
     orelse (_import "weft_has_continuations" : unit -> bool;) ()
-    andalso (WeftFiber.hasForks () orelse WeftFiber.hasThreads ())
+    andalso (WeftFiber.hasForks () orelse WeftFiber.hasThreads () orelse WeftFiber.isCalledFromC ())
 
   fun handlers () : handlers = WeftFiber.load Local.handlers
   fun setHandlers (handlers : handlers) = WeftFiber.store (Local.handlers, handlers)

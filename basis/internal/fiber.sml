@@ -4,6 +4,7 @@ structure WeftFiber =
 struct
   fun hasThreads () = (_import "weft_has_threads" : unit -> bool;) ()
   fun hasForks () = (_import "weft_has_forks" : unit -> bool;) ()
+  fun isCalledFromC () = (_import "weft_has_calls" : unit -> bool;) ()
 
   (* The worker's locals. runtime/abi/src/threads.rs describes those that the runtime uses too. *)
   structure Local =

@@ -58,6 +58,10 @@ struct
   fun uncaught e =
     case !handler of NONE => report e | SOME handler => ((handler e; exit 1) handle other => report other)
 
+  (* Around the program's own blocking imports. *)
+  fun beforeBlocking () = if WeftFiber.hasThreads () then WeftFiber.beforeBlocking () else ()
+  fun afterBlocking () = if WeftFiber.hasThreads () then WeftFiber.afterBlocking () else ()
+
   fun salvage [] = ()
     | salvage ((stream : stream) :: rest) = (#salvage stream () handle _ => (); salvage rest)
 

@@ -5,7 +5,7 @@ struct
   local
     open WeftFiber
   in
-    val isParallel = (_import "weft_worker_count" : unit -> int64;) () > 1
+    val isParallel = (_import "weft_worker_count" : unit -> int64;) () > 1 orelse WeftFiber.isCalledFromC ()
 
     (* A lock that is held only briefly, by a masked fiber that does not block meanwhile. *)
     fun contend (lock, tries : int64) =

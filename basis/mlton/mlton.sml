@@ -86,7 +86,7 @@ struct
   structure LargeReal = WeftMLtonReal (Real64)
   structure LargeWord : MLTON_WORD = WeftMLtonWord (Word64)
   structure Platform = WeftMLtonPlatform
-  structure Pointer : MLTON_POINTER = WeftMLtonPointer
+  structure Pointer :> MLTON_POINTER = WeftMLtonPointer
   structure ProcEnv : MLTON_PROC_ENV = WeftMLtonProcEnv
   structure Process = WeftMLtonProcess
   structure Random : MLTON_RANDOM = WeftMLtonRandom

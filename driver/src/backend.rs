@@ -1,6 +1,6 @@
 //! Chooses a back end and its options.
 
-use crate::cli::{BackendName, Compile, Emit};
+use crate::cli::{BackendName, Compile, Emit, Format};
 use crate::target::HOST;
 use anyhow::{Result, anyhow, bail};
 use weft_abi::Convention;
@@ -93,7 +93,7 @@ pub fn options(compile: &Compile, runs_here: bool) -> Result<Options> {
         arch,
         cpu,
         max_effort,
-        position_independent: false,
+        position_independent: compile.source.for_c.format != Format::Executable,
         line_tables: compile.line_tables,
         verify: compile.verify,
     })

@@ -1,11 +1,12 @@
 //! `weft build`.
 
 use crate::backend::{self, Backend};
-use crate::cli::{Build, Compile, Emit};
+use crate::cli::{Build, Compile, Emit, Format, Source};
 use crate::front::Parsed;
+use crate::library::{self, Naming};
 use crate::link::{self, Linker};
 use crate::timings::Timings;
-use crate::{excerpt, files, pipeline, progress};
+use crate::{excerpt, files, pipeline, progress, target};
 use anyhow::{Context, Result, ensure};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
@@ -16,34 +17,44 @@ use weft_frontend::NamePattern;
 
 pub fn build(build: &Build, timings: &mut Timings) -> Result<()> {
     let source = &build.compile.source;
-    let is_executable = build.emit.is_none() && build.emit_after.is_none();
     let can_filter =
         build.emit_after.is_some() || matches!(build.emit, Some(Emit::Cps | Emit::Flat));
     ensure!(
         build.emit_only.is_none() || can_filter,
         "--emit-only needs --emit cps, --emit flat or --emit-after"
     );
-    let default_extension =
-        if is_executable { Some("") } else { (build.emit == Some(Emit::Obj)).then_some("o") };
-    let output = build
-        .output
-        .clone()
-        .or(default_extension.map(|extension| source.file.with_extension(extension)));
+    let (format, is_linked) =
+        (source.for_c.format, build.emit.is_none() && build.emit_after.is_none());
+    ensure!(
+        format == Format::Executable || !build.compile.link_statically,
+        "--static is for executables; a static library is --format archive"
+    );
+    let usual = library::default_output(&source.file, format);
+    let output = build.output.clone().or(match build.emit {
+        Some(Emit::Obj) => Some(source.file.with_extension("o")),
+        _ => is_linked.then(|| usual.clone()),
+    });
     let parsed = Parsed::read(source, build.compile.arch(), timings)?;
-    if let Some(output) = &output {
-        check_output(
-            output,
-            parsed.paths().into_iter().chain(build.compile.c_files.iter().cloned()),
-        )?;
-    }
-    let contents = produce(build, parsed, timings)?;
+    let naming = Naming::of(&source.for_c, output.as_ref().unwrap_or(&usual))?;
+    let inputs = [parsed.paths(), build.compile.c_files.clone()].concat();
+    output.iter().chain(&naming.header).try_for_each(|path| check_output(path, &inputs))?;
+    ensure!(output.is_none() || output != naming.header, "the header and the output have one name");
+    let contents = produce(build, parsed, &naming, timings)?;
     progress::finish();
+    let mode = if is_linked && format != Format::Archive { 0o777 } else { 0o666 };
     match output {
-        Some(output) => {
-            files::write_atomically(&output, &contents, if is_executable { 0o777 } else { 0o666 })
-        }
+        Some(output) => files::write_atomically(&output, &contents, mode),
         None => print(&contents),
     }
+}
+
+/// `weft check`, which writes a header only if it is given a name for one.
+pub fn check(source: &Source, timings: &mut Timings) -> Result<()> {
+    let parsed = Parsed::read(source, target::HOST, timings)?;
+    let Some(header) = &source.for_c.export_header else { return parsed.check(timings).map(drop) };
+    check_output(header, &parsed.paths())?;
+    let output = library::default_output(&source.file, source.for_c.format);
+    Naming::of(&source.for_c, &output)?.write_header(&parsed.check(timings)?)
 }
 
 /// Writes to stdout. A reader that has seen enough, such as `head`, is no error.
@@ -56,11 +67,11 @@ pub fn print(text: &[u8]) -> Result<()> {
 }
 
 /// Catches, before a long build, a place that cannot or must not be written.
-fn check_output(output: &Path, mut inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     let (name, existing) = (output.display(), identity(output));
     ensure!(
-        existing.is_none() || inputs.all(|input| identity(&input) != existing),
+        existing.is_none() || inputs.iter().all(|input| identity(input) != existing),
         "{name} is an input; name another output with -o"
     );
     ensure!(!output.is_dir(), "{name} is a folder; name the output with -o");
@@ -70,7 +81,12 @@ fn check_output(output: &Path, mut inputs: impl Iterator<Item = PathBuf>) -> Res
     Ok(())
 }
 
-fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u8>> {
+fn produce(
+    build: &Build,
+    parsed: Parsed,
+    naming: &Naming,
+    timings: &mut Timings,
+) -> Result<Vec<u8>> {
     let compile = &build.compile;
     let (backend, options) =
         (Backend::choose(compile.backend, build.emit)?, backend::options(compile, false)?);
@@ -78,39 +94,39 @@ fn produce(build: &Build, parsed: Parsed, timings: &mut Timings) -> Result<Vec<u
     if let Some(pass) = &build.emit_after {
         return after_pass(pass, only, parsed.translate(timings)?.0, compile, timings);
     }
-    let optimised = |parsed: Parsed, timings: &mut Timings| -> Result<Program> {
-        let (mut program, _) = parsed.translate(timings)?;
-        pipeline::optimise(&mut program, compile, timings, |_, _| {});
-        Ok(program)
-    };
-    let generate = |parsed, product, timings: &mut Timings| {
-        pipeline::generate(
-            optimised(parsed, timings)?,
-            compile,
-            &backend,
-            &options,
-            product,
-            timings,
-        )
-    };
-    Ok(match build.emit {
-        Some(Emit::Ast) => parsed.show_ast()?.into(),
-        Some(Emit::Typed) => parsed.show_typed(timings)?.into(),
-        Some(Emit::Cps) => excerpt::cps(&optimised(parsed, timings)?, only)?,
+    match build.emit {
+        Some(Emit::Ast) => return Ok(parsed.show_ast()?.into()),
+        Some(Emit::Typed) => return Ok(parsed.show_typed(timings)?.into()),
+        _ => {}
+    }
+    let linker = build.emit.is_none().then(|| Linker::new(compile, options.arch)).transpose()?;
+    let (mut program, interface, _) = parsed.translate(timings)?;
+    pipeline::optimise(&mut program, compile, timings, |_, _| {});
+    let product = match build.emit {
+        Some(Emit::Cps) => return excerpt::cps(&program, only),
         Some(Emit::Flat) => {
-            let program = optimised(parsed, timings)?;
-            excerpt::flat(&pipeline::lower(program, compile, &backend, &options, timings), only)?
+            let module = pipeline::lower(program, compile, &backend, &options, timings);
+return excerpt::flat(&module, only);
         }
-        Some(Emit::Llvm | Emit::Clif) => generate(parsed, Product::Ir, timings)?.concat(),
-        Some(Emit::Asm) => generate(parsed, Product::Assembly, timings)?.concat(),
-        Some(Emit::Obj) => {
-            link::relocatable(compile, options.arch, generate(parsed, Product::Objects, timings)?)?
-        }
-        None => {
-            let linker = Linker::new(compile, options.arch)?;
-            linker.executable(generate(parsed, Product::Objects, timings)?, timings)?
-        }
-    })
+        Some(Emit::Llvm | Emit::Clif) => Product::Ir,
+        Some(Emit::Asm) => Product::Assembly,
+        _ => Product::Objects,
+    };
+    let mut pieces = pipeline::generate(program, compile, &backend, &options, product, timings)?;
+    if product != Product::Objects {
+        return Ok(pieces.concat());
+    }
+    pieces.extend(link::definitions(compile, &interface, naming.library.as_deref())?);
+    // The C files may include the header. Otherwise it waits for the link, which may fail.
+    let has_c_files = !compile.c_files.is_empty();
+    has_c_files.then(|| naming.write_header(&interface)).transpose()?;
+    let linked = match (linker, &naming.library) {
+        (None, _) => link::relocatable(compile, options.arch, pieces)?,
+        (Some(linker), None) => linker.executable(pieces, &interface, timings)?,
+        (Some(linker), Some(name)) => linker.library(pieces, &interface, name)?,
+    };
+    (!has_c_files).then(|| naming.write_header(&interface)).transpose()?;
+    Ok(linked)
 }
 
 /// The CPS after `PASS`, or after the Nth run of it for `PASS:N`.

@@ -40,6 +40,10 @@ pub enum Command {
         #[arg(long, value_name = "TRIPLE", value_parser = target::parse)]
         add: Option<Arch>,
     },
+    /// Print the script that completes weft's options in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    Manual { folder: PathBuf },
 }
 
 #[derive(Args)]
@@ -109,6 +113,32 @@ pub struct Source {
     /// Show the time, IR size and peak memory of each pass
     #[arg(long)]
     pub timings: bool,
+    #[command(flatten)]
+    pub for_c: ForC,
+}
+
+/// What C sees of a program.
+#[derive(Args, Debug)]
+pub struct ForC {
+    /// What to build
+    #[arg(long, default_value = "executable")]
+    pub format: Format,
+    /// Write the C declarations of the exports here [default for a library: NAME.h beside it]
+    #[arg(long, value_name = "FILE")]
+    pub export_header: Option<PathBuf>,
+    /// The NAME in a library's NAME_open and NAME_close [default: from the output's name]
+    #[arg(long, value_name = "NAME")]
+    pub libname: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Executable,
+    /// A static library (.a)
+    #[value(alias = "libarchive")]
+    Archive,
+    /// A shared library (.so)
+    Library,
 }
 
 #[derive(Args, Debug)]

@@ -1,6 +1,6 @@
 //! From the input file to CPS.
 
-use crate::cli::{MessageFormat, Source};
+use crate::cli::{Format, MessageFormat, Source};
 use crate::timings::Timings;
 use crate::{files, pipeline, progress, target};
 use anyhow::{Context, Result, bail, ensure};
@@ -13,6 +13,7 @@ use weft_flat::codegen::Arch;
 use weft_frontend::diagnostic::{Code, Diagnostic};
 use weft_frontend::mlb::Project;
 use weft_frontend::source::{SourceMap, Span};
+use weft_frontend::typed::Interface;
 use weft_frontend::{Failed, Options, Session, typed};
 
 const BAD_CPS: Code = Code("bad-cps");
@@ -42,6 +43,9 @@ impl Parsed {
         path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let parsed = match extension.to_str() {
+            Some("cps") if source.for_c.format != Format::Executable => {
+                bail!("a library is built from ML source, not from CPS")
+            }
             Some("cps") => read_cps(source)?,
             Some("sml" | "sig" | "fun" | "ml" | "pml" | "mlb") => {
                 let mut session = Box::new(Session::new(options(source, arch)));
@@ -75,30 +79,35 @@ impl Parsed {
         }
     }
 
-    pub fn check(self, timings: &mut Timings) -> Result<()> {
+    pub fn check(self, timings: &mut Timings) -> Result<Interface> {
+        let mut interface = Interface::default();
         if let Parsed::Ml(mut session, project) = self {
-            let typed = check(&mut session, &project, timings)?;
+            let mut typed = check(&mut session, &project, timings)?;
             report(&session);
+            interface = std::mem::take(&mut typed.interface);
             // The process is about to end.
             std::mem::forget((session, project, typed));
         }
-        Ok(())
+        Ok(interface)
     }
 
-    /// The program, and the warnings that were shown.
-    pub fn translate(self, timings: &mut Timings) -> Result<(Program, String)> {
+    /// The program, what it defines for C, and the warnings that were shown.
+    pub fn translate(self, timings: &mut Timings) -> Result<(Program, Interface, String)> {
         let (mut session, project) = match self {
             Parsed::Ml(session, project) => (session, project),
-            Parsed::Cps { program, .. } => return Ok((*program, String::new())),
+            Parsed::Cps { program, .. } => {
+                return Ok((*program, Interface::default(), String::new()));
+            }
         };
         let typed = check(&mut session, &project, timings)?;
         drop(project);
         progress::now("translating");
         let program = session.translate(&typed).map_err(|Failed| reject(&session))?;
         let warnings = report(&session);
+        let interface = typed.interface.clone();
         drop((typed, session));
         timings.lap_with_size("translate", || pipeline::size(&program));
-        Ok((program, warnings))
+        Ok((program, interface, warnings))
     }
 
     pub fn show_ast(self) -> Result<String> {
@@ -164,6 +173,7 @@ fn options(source: &Source, arch: Arch) -> Options {
         deny_warnings: source.deny_warnings,
         json_diagnostics: source.message_format == MessageFormat::Json,
         trace_calls: source.trace_calls.clone(),
+        is_library: source.for_c.format != Format::Executable,
         ..Options::default()
     };
     if source.manticore {

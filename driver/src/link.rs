@@ -3,19 +3,20 @@
 use crate::cli::Compile;
 use crate::files::{self, Scratch};
 use crate::timings::Timings;
-use crate::{runtime, target};
+use crate::{interface, runtime, target};
 use anyhow::{Context, Result, bail, ensure};
 use std::borrow::Cow;
 use std::path::{self, PathBuf};
 use std::process::Command;
 use weft_flat::codegen::Arch;
+use weft_frontend::typed::Interface;
 
 /// Made before compiling, so that a missing tool is reported at once.
 pub struct Linker<'a> {
-    compile: &'a Compile,
+    pub compile: &'a Compile,
     arch: Arch,
-    c_compiler: PathBuf,
-    runtime: Cow<'static, [u8]>,
+    pub c_compiler: PathBuf,
+    pub runtime: Cow<'static, [u8]>,
 }
 
 impl<'a> Linker<'a> {
@@ -39,7 +40,12 @@ impl<'a> Linker<'a> {
         })
     }
 
-    pub fn executable(&self, objects: Vec<Vec<u8>>, timings: &mut Timings) -> Result<Vec<u8>> {
+    pub fn executable(
+        &self,
+        objects: Vec<Vec<u8>>,
+        interface: &Interface,
+        timings: &mut Timings,
+    ) -> Result<Vec<u8>> {
         let (compile, scratch) = (self.compile, Scratch::new()?);
         let mut command = Command::new(&self.c_compiler);
         command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed"]);
@@ -52,16 +58,41 @@ impl<'a> Linker<'a> {
             "-Wl,--strip-debug"
         }]);
         command.args(write_objects(&scratch, objects)?);
-        // Absolute, so that no name looks like an option.
-        command
-            .arg("-O2")
-            .args(compile.c_files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?);
+        // For the libraries that the program opens while it runs.
+        let public = interface::symbols(interface, None, false);
+        command.args(public.iter().map(|name| format!("-Wl,--export-dynamic-symbol={name}")));
+        command.arg("-O2").args(self.c_files()?);
         command.arg(scratch.write("runtime.a", &self.runtime)?);
-        command.args(compile.link_opt.iter().flat_map(|options| options.split_whitespace()));
-        command.args(&compile.link_opt_quote).arg("-lm");
+        command.args(self.options()).arg("-lm");
         finish(command, &scratch)
             .inspect(|executable| timings.lap_with_size("link", || executable.len()))
     }
+
+    /// Absolute, so that no name looks like an option.
+    pub fn c_files(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.compile.c_files.iter().map(path::absolute).collect::<Result<_, _>>()?)
+    }
+
+    pub fn options(&self) -> impl Iterator<Item = &str> {
+        let split = self.compile.link_opt.iter().flat_map(|options| options.split_whitespace());
+        split.chain(self.compile.link_opt_quote.iter().map(String::as_str))
+    }
+}
+
+/// The object file for what the program defines for C, if it defines anything.
+pub fn definitions(
+    compile: &Compile,
+    interface: &Interface,
+    library: Option<&str>,
+) -> Result<Option<Vec<u8>>> {
+    if interface.definitions.is_empty() && library.is_none() {
+        return Ok(None);
+    }
+    let (mut command, scratch) =
+        (Command::new(c_compiler(compile, compile.arch())?), Scratch::new()?);
+    let source = scratch.write("exports.c", interface::source(interface, library).as_bytes())?;
+    command.args(["-c", "-O1", "-fPIC"]).arg(source);
+    finish(command, &scratch).map(Some)
 }
 
 /// Joins object files into one.
@@ -85,7 +116,7 @@ fn fastest_linker() -> Option<String> {
     present.map(|name| format!("-fuse-ld={name}"))
 }
 
-fn write_objects(scratch: &Scratch, objects: Vec<Vec<u8>>) -> Result<Vec<PathBuf>> {
+pub fn write_objects(scratch: &Scratch, objects: Vec<Vec<u8>>) -> Result<Vec<PathBuf>> {
     objects
         .into_iter()
         .enumerate()
@@ -108,10 +139,17 @@ fn without_lookup_warnings(said: &str) -> String {
 }
 
 /// Runs the command and returns the file that it makes.
-fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
-    let (output, program) =
-        (scratch.path().join("output"), command.get_program().display().to_string());
-    let outcome = command.arg("-o").arg(&output).env("TMPDIR", scratch.path()).output();
+pub fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
+    let output = scratch.path().join("output");
+    run(command.arg("-o").arg(&output), scratch)?;
+    std::fs::read(output)
+        .with_context(|| format!("`{}` made no output", command.get_program().display()))
+}
+
+/// Runs the command and passes on what it says.
+pub fn run(command: &mut Command, scratch: &Scratch) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let outcome = command.env("TMPDIR", scratch.path()).output();
     let outcome = outcome
         .with_context(|| format!("cannot run `{program}`; name a C compiler with --linker"))?;
     let said = String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()).into_owned();
@@ -120,5 +158,5 @@ fn finish(mut command: Command, scratch: &Scratch) -> Result<Vec<u8>> {
         bail!("linking with `{program}` failed ({})\n{}", outcome.status, said.trim_end());
     }
     crate::progress::print(&without_lookup_warnings(&said));
-    std::fs::read(output).with_context(|| format!("`{program}` made no output"))
+    Ok(())
 }

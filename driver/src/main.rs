@@ -8,6 +8,8 @@ mod excerpt;
 mod explain;
 mod files;
 mod front;
+mod interface;
+mod library;
 mod link;
 mod mlton;
 mod pipeline;
@@ -17,8 +19,8 @@ mod runtime;
 mod target;
 mod timings;
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use std::ffi::OsString;
 use std::{env, panic, process, thread};
@@ -102,11 +104,18 @@ fn perform(command: Command) -> Result<i32> {
         }
         Command::Check(source) => {
             let mut timings = start(source, &[])?;
-            front::Parsed::read(source, target::HOST, &mut timings)?.check(&mut timings)?;
+            build::check(source, &mut timings)?;
             timings.total();
         }
         Command::Files(source) => build::print(&front::list_files(source)?)?,
         Command::Explain { code } => build::print(explain::explain(code.as_deref())?.as_bytes())?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "weft", &mut script);
+            build::print(&script)?;
+        }
+        Command::Manual { folder } => clap_mangen::generate_to(Cli::command(), folder)
+            .with_context(|| format!("cannot write to {}", folder.display()))?,
         Command::Targets { add } => {
             add.map(runtime::add).transpose()?;
             build::print(target::readiness().as_bytes())?;

@@ -67,12 +67,12 @@ impl Rewritten {
     fn option(&mut self, name: &str, value: OsString) -> Result<()> {
         let text = value.to_string_lossy();
         match (name, &*text) {
-            ("default-type", "char8" | "widechar32") | ("stop", "e") | ("format", "executable") => {
-            }
+            ("default-type", "char8" | "widechar32") | ("stop", "e") => {}
             ("type-check" | "debug", "false") | ("verbose", "0") | ("target", "self") => {}
             ("default-type" | "default-ann" | "mlb-path-var" | "const", _) => {
                 self.source.push(joined(name, &value))
             }
+            ("format" | "export-header" | "libname", _) => self.source.push(joined(name, &value)),
             ("mlb-path-map", _) => {
                 let map = std::fs::read_to_string(&value)
                     .with_context(|| format!("cannot read {text}"))?;

@@ -2,9 +2,9 @@
 
 use crate::backend::{self, Backend};
 use crate::cache::{Compiled, Entry};
-use crate::cli::{BackendName, Run};
+use crate::cli::{BackendName, Format, Run};
 use crate::front::Parsed;
-use crate::link::Linker;
+use crate::link::{self, Linker};
 use crate::target::{self, HOST};
 use crate::timings::Timings;
 use crate::{pipeline, progress};
@@ -21,6 +21,11 @@ use weft_flat::codegen::Product;
 /// Becomes the program, so that signals and the exit status are its own. Only the interpreter returns a status.
 pub fn run(run: &Run, timings: &mut Timings) -> Result<i32> {
     let compile = &run.compile;
+    let for_c = &compile.source.for_c;
+    ensure!(
+        for_c.format == Format::Executable && for_c.export_header.is_none(),
+        "a library or a header comes from `weft build`"
+    );
     let parsed = Parsed::read(&compile.source, compile.arch(), timings)?;
     if compile.backend == Some(BackendName::Interp) {
         return interpret(run, parsed, timings);
@@ -52,11 +57,12 @@ fn compile_afresh(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<Co
     let (backend, options) =
         (Backend::choose(compile.backend, None)?, backend::options(compile, true)?);
     let linker = Linker::new(compile, options.arch)?;
-    let (mut program, warnings) = parsed.translate(timings)?;
+    let (mut program, interface, warnings) = parsed.translate(timings)?;
     pipeline::optimise(&mut program, compile, timings, |_, _| {});
-    let objects =
+    let mut objects =
         pipeline::generate(program, compile, &backend, &options, Product::Objects, timings)?;
-    Ok(Compiled { executable: linker.executable(objects, timings)?, warnings })
+    objects.extend(link::definitions(compile, &interface, None)?);
+    Ok(Compiled { executable: linker.executable(objects, &interface, timings)?, warnings })
 }
 
 /// Runs it from memory, so that there is no file to remove afterwards.
@@ -80,7 +86,7 @@ fn interpret(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<i32> {
         compile.c_files.is_empty() && compile.target.is_none() && run.args.is_empty(),
         "the interpreter takes no C files, target or arguments"
     );
-    let (mut program, _) = parsed.translate(timings)?;
+    let (mut program, ..) = parsed.translate(timings)?;
     pipeline::optimise(&mut program, compile, timings, |_, _| {});
     timings.total();
     progress::finish();

@@ -24,6 +24,8 @@ pub struct Options {
     pub default_anns: Vec<String>,
     /// The names and values given to MLton's `-const`.
     pub consts: Vec<(String, String)>,
+    /// The result is a library for C, not an executable.
+    pub is_library: bool,
 }
 
 macro_rules! default_types {

@@ -3,6 +3,7 @@
 //! Compiled code calls the functions in `entry`, and the Basis those in `services`, `prims` and `sys`.
 //! docs/runtime.md describes the design.
 
+mod allocator;
 mod arch;
 mod entry;
 pub mod heap;
@@ -47,10 +48,11 @@ impl Runtime {
             unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
         }
         let config = options::Config::new(options, &machine);
+        let config = if program.on_call == 0 { config } else { config.with_guests(&machine) };
         let runtime = Box::leak(Box::new(Runtime {
             program,
             heap: heap::Heap::new(&config, program.forks != 0),
-            workers: sched::Workers::new(config.workers),
+            workers: sched::Workers::new(config.workers + config.guests),
             world: sched::World::default(),
             gang: sched::Gang::default(),
             stats: stats::CollectorStats::new(),

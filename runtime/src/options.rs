@@ -7,6 +7,7 @@ use weft_abi::UNWOUND_BYTES;
 use crate::os::{KIB, MIB, Machine};
 
 const MAX_WORKERS: usize = 4096;
+const MAX_GUESTS: usize = 256;
 const LARGEST_NURSERY: usize = 32 * MIB;
 pub const WORKER_STACK: usize = 8 * MIB;
 /// Besides its nursery, a worker has a stack, buffers, and room to unwind frames, to adopt them and to promote them.
@@ -100,6 +101,8 @@ fn size(name: &str, text: &str) -> Result<usize, String> {
 #[derive(Debug)]
 pub struct Config {
     pub workers: usize,
+    /// How many more workers there may be, for threads that call in from C.
+    pub guests: usize,
     pub cores: usize,
     /// The most that the nurseries and the old generation may hold together.
     pub ceiling: usize,
@@ -131,6 +134,7 @@ impl Config {
         let beside_nurseries = space.saturating_sub(workers * fit(largest));
         Config {
             workers,
+            guests: 0,
             cores: machine.cores,
             ceiling,
             old_reservation: (4 * ceiling + 64 * MIB).min(beside_nurseries).max(4 * MIB)
@@ -140,6 +144,15 @@ impl Config {
             stats: options.stats,
             stress: options.stress,
         }
+    }
+
+    /// Sets address space aside for threads that call in from C.
+    pub fn with_guests(self, machine: &Machine) -> Config {
+        if machine.limits_address_space() {
+            return Config { guests: 1, ..self };
+        }
+        let promotions = MAX_GUESTS * (self.largest_nursery + UNWOUND_BYTES);
+        Config { guests: MAX_GUESTS, old_reservation: self.old_reservation + promotions, ..self }
     }
 }
 

@@ -31,7 +31,8 @@ pub extern "C" fn weft_worker_count() -> i64 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn weft_worker_index() -> i64 {
-    Worker::current().index as i64
+    // Programs index arrays with this, and a guest's own index lies past the count.
+    (Worker::current().index % Worker::current().runtime.config.workers) as i64
 }
 
 /// May collect.

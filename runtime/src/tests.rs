@@ -31,6 +31,7 @@ impl Mutator {
             convention: Convention::Llvm,
             main: 0,
             on_exhausted: 0,
+            on_call: 0,
             forks: forks.into(),
             globals: globals.as_mut_ptr(),
             global_count: globals.len(),

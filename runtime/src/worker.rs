@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
-use crate::sched::Deque;
+use crate::sched::{Calls, Deque};
 use crate::stats::WorkerStats;
 use crate::{Runtime, arch, os};
 
@@ -22,6 +22,7 @@ pub struct Worker {
     /// What this worker's thread collects with, whoever's objects those are.
     pub tracer: Mutex<Tracer>,
     pub stats: WorkerStats,
+    pub calls: Calls,
     /// Polled by other threads.
     pub running: CacheLine<AtomicBool>,
     pub deque: CacheLine<Deque>,
@@ -69,6 +70,7 @@ impl Worker {
             spilled: Mutex::default(),
             tracer: Mutex::default(),
             stats: WorkerStats::default(),
+            calls: Calls::default(),
             running: CacheLine::default(),
             deque: CacheLine::default(),
         };
@@ -105,6 +107,10 @@ impl Worker {
         CURRENT.set(Some(self));
     }
 
+    pub fn forget_current() {
+        CURRENT.set(None);
+    }
+
     fn slot_at(&self, offset: usize) -> Slot {
         // SAFETY: every caller names a word of this worker's permanent `Home`.
         unsafe { Slot::at(self.home + offset) }
@@ -118,6 +124,7 @@ impl Worker {
         remembered_end,
         root_count,
         stack_limit,
+        stack_floor,
         base_frame
     );
 
@@ -150,6 +157,7 @@ impl Worker {
         (0..self.root_count().get())
             .map(|index| self.root(index))
             .chain(locals.filter(|slot| slot.get() != 0))
+            .chain(self.calls.suspended_roots())
     }
 
     /// Makes the worker call the runtime at its next heap check. The worker may miss it, so a caller that waits repeats it.

@@ -4,7 +4,7 @@ use crate::ir::*;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-/// What `main` and `on_exhausted` mention, directly or not.
+/// What the program's roots mention, directly or not.
 pub struct Reach {
     /// In order of discovery, depth first.
     pub funcs: Vec<FuncId>,
@@ -29,12 +29,12 @@ impl Reach {
             callees: SecondaryMap::new(),
             calls: SecondaryMap::new(),
             closures: SecondaryMap::new(),
-            forks: false,
+            forks: program.on_call.is_some(),
             threads: false,
             captures: false,
         };
         let mut seen = EntitySet::with_capacity(program.funcs.len());
-        let mut pending = vec![program.on_exhausted, program.main];
+        let mut pending = Vec::from_iter(program.roots().into_iter().rev());
         // The runtime calls each root, which must therefore keep its signature and its own body.
         pending.iter().for_each(|&root| reach.calls[root] = 2);
         while let Some(id) = pending.pop() {

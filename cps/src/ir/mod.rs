@@ -45,6 +45,8 @@ pub struct Program {
     pub main: FuncId,
     /// Like `main`; runs in place of the program when the heap is exhausted.
     pub on_exhausted: FuncId,
+    /// Takes nothing, and runs for each call from C, on any worker. It returns, as does a library's `main`.
+    pub on_call: Option<FuncId>,
     /// The paths that [`Pos::file`] indexes.
     pub files: Vec<String>,
 }
@@ -72,6 +74,11 @@ pub enum ImportMode {
 }
 
 impl Program {
+    /// The functions that the runtime calls.
+    pub fn roots(&self) -> Vec<FuncId> {
+        [self.main, self.on_exhausted].into_iter().chain(self.on_call).collect()
+    }
+
     /// The type of the closures, which must exist, of `func` with this many captures.
     pub fn closure_type(&self, func: FuncId, captures: usize) -> Type {
         let func = &self.funcs[func];

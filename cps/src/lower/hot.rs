@@ -47,10 +47,10 @@ pub fn choose(program: &Program, reach: &Reach, natives: &Natives) -> Stacked {
                 .push(Node::new(id.index()));
         }
     }
-    let components = components(
-        [program.main, program.on_exhausted].map(|root| Node::new(root.index())),
-        |node| &calls[node.index()].callees,
-    );
+    let components =
+        components(program.roots().into_iter().map(|root| Node::new(root.index())), |node| {
+            &calls[node.index()].callees
+        });
     let mut needs_heap = vec![false; calls.len()];
     for members in &components {
         let is_bound = |node: &Node| {
@@ -93,8 +93,7 @@ fn examine(
     let func = &program.funcs[id];
     let cfg = Cfg::of(func);
     let loops = Loops::of(&cfg);
-    let mut calls =
-        Calls { needs_heap: id == program.main || id == program.on_exhausted, ..Calls::default() };
+    let mut calls = Calls { needs_heap: program.roots().contains(&id), ..Calls::default() };
     for &cont in &cfg.order {
         let exit = &func.conts[cont].exit;
         for call in

@@ -325,6 +325,7 @@ fn program_header(shared: &Shared, links: &Links, target: &Target) -> Data {
         (offset_of!(Header, convention), word(target.convention as u64)),
         (offset_of!(Header, main), root(shared.program.main)),
         (offset_of!(Header, on_exhausted), root(shared.program.on_exhausted)),
+        (offset_of!(Header, on_call), shared.program.on_call.map_or(word(0), root)),
         (offset_of!(Header, forks), word(shared.reach.forks.into())),
         (offset_of!(Header, globals), Section::PointerGlobals.at(0)),
         (

@@ -37,7 +37,7 @@ pub fn choose(
     excluded.extend(
         exits.filter_map(|exit| if let Exit::Fork(fork) = exit { fork.left.known() } else { None }),
     );
-    excluded.extend([program.main, program.on_exhausted]);
+    excluded.extend(program.roots());
     for &id in components.iter().flatten() {
         if !excluded.contains(id)
             && reach.calls[id] > 0

@@ -86,7 +86,7 @@ impl Poll {
                 self.add_at(func, cont, |args| Exit::Jump { to: cont, args });
             }
         }
-        if recurs && id != shared.program.main && id != shared.program.on_exhausted {
+        if recurs && !shared.program.roots().contains(&id) {
             self.add_at(func, Cont::ENTRY, |args| call(id, args, Cont::RETURN));
         }
     }

@@ -205,11 +205,8 @@ impl Usage {
             _ => node(func.conts[cont].params[index].into()),
         };
         // A closure's type fixes its results and the parameters that it does not capture.
-        let fixed_from = reach.closures[id]
-            .iter()
-            .min()
-            .copied()
-            .or((id == program.main || id == program.on_exhausted).then_some(0));
+        let fixed_from =
+            reach.closures[id].iter().min().copied().or(program.roots().contains(&id).then_some(0));
         for (index, &param) in func.params().iter().enumerate() {
             self.needs(
                 if fixed_from.is_some_and(|first| index >= first) {

@@ -65,7 +65,7 @@ fn split<'a>(tokens: &'a [Token<'a>]) -> Parsed<Vec<Cursor<'a>>> {
 
 /// Makes `main` touch a closure of every function, as if unknown code called them.
 fn keep_all_functions(program: &mut Program) {
-    let roots = [program.main, program.on_exhausted];
+    let roots = program.roots();
     let kept = program.funcs.iter().filter(|(id, func)| !roots.contains(id) && !func.top_level);
     let mut touches = Vec::new();
     for (id, func) in kept {
@@ -133,6 +133,7 @@ impl<'a> Parser<'a> {
             exn: Type::UNIT,
             main: FuncId::new(0),
             on_exhausted: FuncId::new(0),
+            on_call: None,
             files: Vec::new(),
         };
         Parser {
@@ -201,8 +202,13 @@ impl<'a> Parser<'a> {
             }
             (_, "main") => self.program.main = self.funcs.read(cursor)?,
             (_, "on_exhausted") => self.program.on_exhausted = self.funcs.read(cursor)?,
+            (_, "on_call") => self.program.on_call = Some(self.funcs.read(cursor)?),
             (_, "exn") => self.program.exn = self.ty(cursor)?,
-            _ => return Err(name.error("only `main`, `on_exhausted` and `exn` can be set")),
+            _ => {
+                return Err(
+                    name.error("only `main`, `on_exhausted`, `on_call` and `exn` can be set")
+                );
+            }
         }
         cursor.finish()
     }

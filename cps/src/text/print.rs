@@ -25,6 +25,7 @@ impl fmt::Display for Program {
             ("on_exhausted", printer.func_name(self.on_exhausted)),
             ("exn", printer.ty(self.exn)),
         ];
+        let on_call = self.on_call.map(|func| printer.func_name(func));
         let funcs = printer.reachable_funcs();
         let datas = printer.reachable_datas();
         writeln!(f, "cps {VERSION}")?;
@@ -34,6 +35,7 @@ impl fmt::Display for Program {
         for (setting, name) in settings.iter().filter(|(setting, name)| setting != name) {
             writeln!(f, "set {setting} = {name}")?;
         }
+        on_call.iter().try_for_each(|name| writeln!(f, "set on_call = {name}"))?;
         datas.iter().filter(|&text| text != DEFAULT_EXN).try_for_each(|text| f.write_str(text))?;
         f.write_str(&printer.abbreviations())?;
         for (name, ty) in printer.globals.values() {
@@ -54,8 +56,7 @@ pub fn show_func(program: &Program, func: FuncId) -> String {
 /// The reachable functions whose names pass the test, spelt as in the whole program's text.
 pub fn show_funcs(program: &Program, wanted: impl Fn(&str) -> bool) -> String {
     let mut printer = Printer::new(program);
-    printer.func_name(program.main);
-    printer.func_name(program.on_exhausted);
+    program.roots().into_iter().for_each(|root| _ = printer.func_name(root));
     let texts = printer.reachable_funcs();
     let funcs = printer.funcs.keys().zip(texts);
     let chosen = funcs.filter(|(func, _)| wanted(&program.funcs[**func].name));

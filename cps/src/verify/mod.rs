@@ -68,7 +68,7 @@ fn check_program(program: &Program) -> Result<(), Fault> {
         seen_consts: EntitySet::new(),
         set_globals: EntitySet::new(),
     };
-    for root in [program.main, program.on_exhausted] {
+    for root in program.roots() {
         walk.root(root).map_err(|message| (Place::header(root), message))?;
     }
     let mut next = 0;

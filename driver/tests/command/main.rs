@@ -2,10 +2,12 @@
 
 mod assembly;
 mod bad_input;
+mod c_interface;
 mod cache;
 mod diagnostics;
 mod inspection;
 mod instructions;
+mod libraries;
 mod linking;
 mod options;
 mod scheme;

@@ -167,3 +167,14 @@ fn a_long_build_shows_progress_only_on_a_terminal() {
         assert!(shown.contains("weft: linking (") && shown.ends_with("\r\x1b[K"), "{shown:?}");
     });
 }
+
+#[test]
+fn completions_and_manual_pages_cover_the_options() {
+    let sandbox = Sandbox::with(&[]);
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(sandbox.weft("completions").arg(shell).prints().contains("export-header"));
+    }
+    sandbox.weft("manual .").exits(0);
+    assert!(String::from_utf8(sandbox.read("weft.1")).unwrap().contains(r"weft\-build(1)"));
+    assert!(String::from_utf8(sandbox.read("weft-build.1")).unwrap().contains(r"\-\-target"));
+}

@@ -69,6 +69,17 @@ impl Sandbox {
         self.command(self.path(name)).prints()
     }
 
+    /// An executable in the sandbox, under qemu if it is for another architecture.
+    pub fn executable(&self, arch: &str, name: &str) -> Command {
+        let mut command = self.command("timeout");
+        command.arg("60");
+        if arch != std::env::consts::ARCH {
+            command.args([format!("qemu-{arch}"), "-L".into(), format!("/usr/{arch}-linux-gnu")]);
+        }
+        command.arg(self.path(name));
+        command
+    }
+
     /// The architectures whose executables this machine can link and run.
     pub fn runnable(&self) -> Vec<&'static str> {
         let report = self.weft("targets").prints();
@@ -79,6 +90,8 @@ impl Sandbox {
         };
         let ready: Vec<_> = ARCHITECTURES.into_iter().filter(is_ready).collect();
         assert!(ready.contains(&std::env::consts::ARCH), "{report}");
+        let needs_all = std::env::var_os("WEFT_CROSS_TESTS").is_some();
+        assert!(!needs_all || ready == ARCHITECTURES, "{report}");
         ready
     }
 }

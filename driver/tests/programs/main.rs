@@ -47,7 +47,7 @@ fn trials(case: &Arc<Case>, long: bool) -> Vec<Trial> {
         let (build, usual) =
             (Build { backend, flags: &[], through_text: false, emulated: None }, settings(case));
         add("", build, usual.clone());
-        if std::env::var_os("WEFT_CROSS_TESTS").is_some_and(|value| value == "1") {
+        if runs_emulated(case) {
             add("-cross", Build { emulated: Some(OTHER_ARCHITECTURE), ..build }, usual.clone());
         }
         if !long {
@@ -62,6 +62,18 @@ fn trials(case: &Arc<Case>, long: bool) -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// A sample has about half of the parallel cases and an eighth of the others.
+fn runs_emulated(case: &Case) -> bool {
+    match std::env::var("WEFT_CROSS_TESTS").as_deref() {
+        Ok("1") => true,
+        Ok("sample") => {
+            let checksum: usize = case.name.bytes().map(usize::from).sum();
+            checksum.is_multiple_of(if case.directives.workers.is_empty() { 8 } else { 2 })
+        }
+        _ => false,
+    }
 }
 
 /// Each number of workers, with the default nursery and with a small one.

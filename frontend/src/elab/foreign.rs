@@ -3,11 +3,11 @@
 use weft_cps::ir::ImportMode;
 
 use super::Elaborator;
-use super::types::{Head, Node, class_of};
+use super::types::{Class, Head, Node, class_of};
 use crate::ast::{self, ForeignKind};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
-use crate::typed::{ExprKind, Foreign, Intrinsic, Ty, TyCon};
+use crate::typed::{CType, Defined, Definition, ExprKind, Foreign, Intrinsic, Literal, Ty, TyCon};
 
 impl Elaborator<'_> {
     pub(super) fn foreign(&mut self, foreign: &ast::Foreign, span: Span) -> (ExprKind, Ty) {
@@ -15,25 +15,24 @@ impl Elaborator<'_> {
         let mode = self.attributes(foreign);
         let symbol = foreign.name.clone();
         let name = symbol.clone().unwrap_or_default();
-        let kind = match foreign.kind {
+        // The libraries also pass ML values to the runtime. A functor's types are not known yet.
+        let is_checked = !self.context.in_library && !self.types.birthplace.formal;
+        let defined = is_checked.then(|| self.check_foreign_type(foreign, ty)).transpose();
+        let defined = defined.unwrap_or_else(|problem| {
+            let error = Diagnostic::error(Code("foreign-type"), "this type cannot cross to C");
+            self.report(error.primary(foreign.ty.span, problem));
+            None
+        });
+        let index = defined.flatten().map(|kind| self.define_for_c(foreign, kind)).transpose();
+        let kind = index.and_then(|index| match foreign.kind {
             ForeignKind::Prim => Intrinsic::from_name(&name)
                 .map(ExprKind::Intrinsic)
                 .ok_or_else(|| format!("there is no primitive called `{name}`")),
-            ForeignKind::Export => Err("weft does not support `_export`".into()),
+            ForeignKind::Export => Ok(self.export(index, ty, span)),
             ForeignKind::Import => Ok(Foreign::Import { symbol, mode }.into()),
             ForeignKind::Address => Ok(Foreign::Address(name).into()),
             ForeignKind::Symbol => Ok(Foreign::Symbol(symbol).into()),
-        };
-        // The libraries also pass ML values to the runtime. A functor's types are not known yet.
-        if !self.context.in_library
-            && !self.types.birthplace.formal
-            && let Err(problem) = self.check_foreign_type(foreign, ty, mode)
-        {
-            self.report(
-                Diagnostic::error(Code("foreign-type"), "this type cannot cross to C")
-                    .primary(foreign.ty.span, problem),
-            );
-        }
+        });
         let kind = kind.unwrap_or_else(|message| {
             self.report(Diagnostic::error(Code("foreign-form"), message).primary(span, ""));
             ExprKind::Var(self.placeholder)
@@ -47,9 +46,11 @@ impl Elaborator<'_> {
             let is_import = foreign.kind == ForeignKind::Import;
             match attribute.name.as_str() {
                 "private" | "public" | "external" => {}
-                "impure" | "cdecl" | "stdcall" | "reentrant" if is_import => {}
+                "impure" | "cdecl" | "stdcall" if is_import => {}
+                "alloc" if foreign.kind == ForeignKind::Symbol && foreign.name.is_some() => {}
+                "pure" if is_import && mode == ImportMode::Blocking => {}
                 "pure" if is_import => mode = ImportMode::Pure,
-                "blocking" if is_import => mode = ImportMode::Blocking,
+                "blocking" | "reentrant" if is_import => mode = ImportMode::Blocking,
                 "collects" if is_import && self.context.in_library => mode = ImportMode::Collects,
                 name => self.report(
                     Diagnostic::error(
@@ -63,23 +64,70 @@ impl Elaborator<'_> {
         mode
     }
 
+    /// Adds to the program's interface, and gives the index there.
+    fn define_for_c(&mut self, foreign: &ast::Foreign, kind: Defined) -> Result<usize, String> {
+        let name = foreign.name.clone().unwrap_or_default();
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        if !name.chars().all(is_plain) || name.starts_with(|c: char| c.is_ascii_digit()) {
+            return Err(format!("`{name}` is not a C identifier"));
+        } else if name == "main" {
+            return Err("`main` is where an executable starts; choose another name".into());
+        }
+        let definition = Definition { name, is_private: has(foreign, "private"), kind };
+        let definitions = &mut self.program.interface.definitions;
+        match definitions.iter().position(|earlier| earlier.name == definition.name) {
+            Some(index) if definitions[index] == definition => Ok(index),
+            Some(_) => {
+                Err(format!("`{}` is already defined for C in another way", definition.name))
+            }
+            None => {
+                definitions.push(definition);
+                Ok(definitions.len() - 1)
+            }
+        }
+    }
+
+    /// An `_export` has no index in code that never runs.
+    fn export(&mut self, index: Option<usize>, ty: Ty, span: Span) -> ExprKind {
+        let (Some(index), Some(export)) = (index, self.internal_value("WeftCalls", "export"))
+        else {
+            return ExprKind::Var(self.placeholder);
+        };
+        let (export, export_ty) = self.use_value(export, span);
+        let index_ty = self.types.con(TyCon::int(64), &[]);
+        let (function, _) = self.c_arrow(ty).expect("the type has been checked");
+        let (param, result) = self.c_arrow(function).expect("the type has been checked");
+        // Spelt out, since the type as written may hide its arrows.
+        let function = self.types.func(param, result);
+        let setter = self.types.func(function, self.types.unit);
+        let wanted = self.types.func(index_ty, setter);
+        assert!(self.types.unify(export_ty, wanted).is_ok(), "`export` takes any function");
+        let index = ExprKind::Literal(Literal::Int(index.into()));
+        ExprKind::Apply(export, self.program.add_expr(index, index_ty, span))
+    }
+
+    /// Gives what the form defines for C, if anything.
     fn check_foreign_type(
         &mut self,
         foreign: &ast::Foreign,
         ty: Ty,
-        mode: ImportMode,
-    ) -> Result<(), String> {
+    ) -> Result<Option<Defined>, String> {
         match (foreign.kind, &foreign.name) {
-            (ForeignKind::Prim | ForeignKind::Export, _) => Ok(()),
-            (ForeignKind::Address, _) => self.check_pointer(ty),
-            (ForeignKind::Import, Some(_)) => self.check_c_function(ty, mode),
+            (ForeignKind::Prim, _) => {}
+            (ForeignKind::Address, _) => self.check_pointer(ty)?,
+            (ForeignKind::Import, Some(_)) => self.check_import(ty)?,
             (ForeignKind::Import, None) => {
                 let (pointer, function) = self.c_arrow(ty)?;
                 self.check_pointer(pointer)?;
-                self.check_c_function(function, mode)
+                self.check_import(function)?;
             }
-            (ForeignKind::Symbol, name) => self.check_c_variable(ty, name.is_none()),
+            (ForeignKind::Export, _) => return self.check_export(ty).map(Some),
+            (ForeignKind::Symbol, name) => {
+                let value = self.check_c_variable(ty, name.is_none())?;
+                return Ok(has(foreign, "alloc").then_some(Defined::Variable(value)));
+            }
         }
+        Ok(None)
     }
 
     fn c_arrow(&mut self, ty: Ty) -> Result<(Ty, Ty), String> {
@@ -103,37 +151,53 @@ impl Elaborator<'_> {
         }
     }
 
-    fn check_c_function(&mut self, ty: Ty, mode: ImportMode) -> Result<(), String> {
+    fn check_import(&mut self, ty: Ty) -> Result<(), String> {
         let (param, result) = self.c_arrow(ty)?;
-        for argument in self.c_arguments(param) {
-            let scalar = match self.types.representation(argument) {
-                Node::App(Head::Con(TyCon::REF | TyCon::ARRAY | TyCon::VECTOR), element)
-                    if mode != ImportMode::Blocking =>
-                {
-                    self.types.part(element, 0)
-                }
-                _ => argument,
-            };
-            self.check_scalar(scalar)?;
-        }
-        if self.c_arguments(result).is_empty() { Ok(()) } else { self.check_scalar(result) }
+        self.c_parameters(param)?;
+        if self.c_arguments(result).is_empty() { Ok(()) } else { self.c_scalar(result).map(drop) }
     }
 
-    fn check_c_variable(&mut self, ty: Ty, indirect: bool) -> Result<(), String> {
+    fn check_export(&mut self, ty: Ty) -> Result<Defined, String> {
+        let shape = || "expected `(arguments -> result) -> unit`".to_owned();
+        let (function, nothing) = self.c_arrow(ty).map_err(|_| shape())?;
+        let (param, result) = self.c_arrow(function).map_err(|_| shape())?;
+        if !self.c_arguments(nothing).is_empty() {
+            return Err(shape());
+        }
+        let has_result = !self.c_arguments(result).is_empty();
+        let result = has_result.then(|| self.c_value(result)).transpose()?;
+        Ok(Defined::Function { params: self.c_parameters(param)?, result })
+    }
+
+    fn c_parameters(&mut self, param: Ty) -> Result<Vec<CType>, String> {
+        self.c_arguments(param).into_iter().map(|argument| self.c_value(argument)).collect()
+    }
+
+    fn c_value(&mut self, ty: Ty) -> Result<CType, String> {
+        match self.types.representation(ty) {
+            Node::App(Head::Con(TyCon::REF | TyCon::ARRAY | TyCon::VECTOR), element) => {
+                self.c_scalar(self.types.part(element, 0)).map(|_| CType::Object)
+            }
+            _ => self.c_scalar(ty),
+        }
+    }
+
+    fn check_c_variable(&mut self, ty: Ty, indirect: bool) -> Result<CType, String> {
         let shape = match indirect {
             true => "expected `(pointer -> t) * (pointer * t -> unit)`",
             false => "expected `(unit -> t) * (t -> unit)`",
         };
         let [getter, setter] = self.c_arguments(ty)[..] else { return Err(shape.into()) };
         let ((place, value), (stored, result)) = (self.c_arrow(getter)?, self.c_arrow(setter)?);
-        self.check_scalar(value)?;
+        let scalar = self.c_scalar(value)?;
         let expected = if indirect {
             self.check_pointer(place)?;
             [(stored, self.types.tuple(&[place, value])), (result, self.types.unit)].to_vec()
         } else {
             [(stored, value), (place, self.types.unit), (result, self.types.unit)].to_vec()
         };
-        expected.into_iter().try_for_each(|(a, b)| self.types.unify(a, b)).map_err(|_| shape.into())
+        let agrees = expected.into_iter().all(|(a, b)| self.types.unify(a, b).is_ok());
+        if agrees { Ok(scalar) } else { Err(shape.into()) }
     }
 
     fn check_pointer(&mut self, ty: Ty) -> Result<(), String> {
@@ -143,16 +207,27 @@ impl Elaborator<'_> {
         }
     }
 
-    fn check_scalar(&mut self, ty: Ty) -> Result<(), String> {
-        let is_scalar = match self.types.representation(ty) {
-            Node::App(Head::Con(TyCon::BOOL), _) | Node::Error => true,
-            Node::App(Head::Con(tycon), _) => {
-                matches!(class_of(tycon), Some((_, Some(8 | 16 | 32 | 64))))
-            }
-            _ => false,
+    fn c_scalar(&mut self, ty: Ty) -> Result<CType, String> {
+        let class = match self.types.representation(ty) {
+            Node::App(Head::Con(TyCon::BOOL), _) | Node::Error => return Ok(CType::Bool),
+            Node::App(Head::Con(tycon), _) => class_of(tycon),
+            _ => None,
         };
-        if is_scalar { Ok(()) } else { Err(format!("C has no type for `{}`", self.types.show(ty))) }
+        Ok(match class {
+            Some((Class::WORD, Some(64))) if self.types.is_opaque_in_library(ty) => CType::Pointer,
+            Some((class, Some(bits @ (8 | 16 | 32 | 64)))) => match class {
+                Class::INT => CType::Int(bits),
+                Class::WORD => CType::Word(bits),
+                Class::CHAR => CType::Char(bits),
+                _ => CType::Real(bits),
+            },
+            _ => return Err(format!("C has no type for `{}`", self.types.show(ty))),
+        })
     }
+}
+
+fn has(foreign: &ast::Foreign, attribute: &str) -> bool {
+    foreign.attributes.iter().any(|found| found.name.as_str() == attribute)
 }
 
 impl From<Foreign> for ExprKind {

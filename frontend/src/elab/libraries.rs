@@ -1,11 +1,12 @@
 //! Elaborates a library file the first time that one of its names is used.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builtins::{Builtins, truncating};
-use super::env::{Item, Target};
+use super::env::{Item, Structure, Target, Value};
 use super::scope::Binding;
 use super::types::Birthplace;
 use super::{Context, Elaborator};
@@ -205,6 +206,9 @@ impl<'a> Elaborator<'a> {
                 first.extend(self.find_helpers(structure));
             }
         }
+        if self.program.interface.is_called_from_c() {
+            first.extend(self.find_helpers("WeftCalls"));
+        }
         let (mut done, mut decls) = Default::default();
         for file in first.into_iter().chain(std::mem::take(&mut self.libraries.roots)) {
             self.libraries.emit(file, &mut done, &mut decls);
@@ -212,13 +216,23 @@ impl<'a> Elaborator<'a> {
         decls
     }
 
-    fn find_helpers(&mut self, structure: &str) -> Option<LibraryFile> {
+    /// A value of one of the libraries' internal structures.
+    pub(super) fn internal_value(&mut self, structure: &str, name: &str) -> Option<Value> {
+        self.internal_structure(structure)?.1.value(&mut self.types, Symbol::new(name))
+    }
+
+    fn internal_structure(&mut self, structure: &str) -> Option<(LibraryFile, Rc<Structure>)> {
         let (namespace, name) = (Namespace::Structure, Symbol::new(structure));
         let provider = self.libraries.provider(LibraryName::Internal, namespace, name)?;
         let item = self.library_item(provider, namespace, name, false)?;
         let (Provider::File { file, .. }, Item::Structure(found)) = (provider, item) else {
             return None;
         };
+        Some((file, found))
+    }
+
+    fn find_helpers(&mut self, structure: &str) -> Option<LibraryFile> {
+        let (file, found) = self.internal_structure(structure)?;
         for (helper, _, name) in Helper::ALL.into_iter().filter(|helper| helper.1 == structure) {
             let value = found.value(&mut self.types, Symbol::new(name));
             if let Some(Target::Var(var)) = value.map(|value| value.target) {

@@ -72,6 +72,7 @@ pub fn elaborate(
         let libraries_start = last.map_or(0, |file| file.start + file.text.len() as u32);
         crate::typed::Tracing { pattern, libraries_start }
     });
+    elab.program.interface.is_library = options.is_library;
     elab.project(project);
     if elab.errors > 0 {
         return (Program::default(), elab.diagnostics);

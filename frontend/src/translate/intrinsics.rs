@@ -115,6 +115,8 @@ impl Translator<'_> {
             }
             (Peek, &[address]) => return Some(self.peek(address, result)),
             (Poke, &[address, value]) => return Some(self.poke(address, value)),
+            (PeekArguments, &[values]) => return Some(self.peek_arguments(values, result)),
+            (PokeResult, &[values, value]) => return Some(self.poke_result(values, value)),
             (InBounds, &[index, length]) => return Some(self.in_bounds(index, length)),
             (Length, &[seq]) => {
                 let length = self.prim(Type::I64, Prim::SeqLength, &[seq]);

@@ -56,6 +56,7 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
         imports: PrimaryMap::new(),
         main: FuncId::new(0),
         on_exhausted: FuncId::new(0),
+        on_call: None,
         files: Vec::new(),
     };
     let mut translator = Translator {
@@ -116,13 +117,27 @@ impl Translator<'_> {
                 this.frame.at = next;
             }
             this.frame.handler = handler;
-            this.call_helper(Helper::Finish, &[], Dest::Here);
+            let is_library = this.program.interface.is_library;
+            this.call_helper(
+                if is_library { Helper::Opened } else { Helper::Finish },
+                &[],
+                Dest::Here,
+            );
+            if is_library {
+                this.jump(Cont::RETURN, &[]);
+            }
             this.frame.handler = Cont::RAISE;
             let exn = this.enter(handler);
             this.call_helper(Helper::Uncaught, &[exn], Dest::Here);
         });
         self.out.on_exhausted = self.entry_point("heap exhausted", |this| {
             this.call_helper(Helper::Exhausted, &[], Dest::Here);
+        });
+        self.out.on_call = self.program.interface.is_called_from_c().then(|| {
+            self.entry_point("call from C", |this| {
+                this.call_helper(Helper::Serve, &[], Dest::Here);
+                this.jump(Cont::RETURN, &[]);
+            })
         });
         // Each step can ask for more of the other.
         while self.define_pending() | self.define_generated() {}

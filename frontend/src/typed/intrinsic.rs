@@ -101,6 +101,8 @@ intrinsics! {
     IsScalar = "isScalar",
     Peek = "peek",
     Poke = "poke",
+    PeekArguments = "peekArguments",
+    PokeResult = "pokeResult",
     Touch = "touch",
     ExnName = "exnName",
     Undefined = "undefined",

@@ -7,6 +7,7 @@
 //! matching the declared type against the type of the use. So a variable that a signature gives a less
 //! general type needs no declaration of its own.
 
+mod interface;
 mod intrinsic;
 mod print;
 mod query;
@@ -14,6 +15,7 @@ mod reentry;
 mod terms;
 mod types;
 
+pub use interface::*;
 pub use intrinsic::*;
 pub use query::Label;
 pub use terms::*;
@@ -37,6 +39,7 @@ pub struct Program {
     pub decls: Vec<Decl>,
     /// Each is bound in `decls`.
     pub helpers: FxHashMap<Helper, Var>,
+    pub interface: Interface,
     pub tracing: Option<Tracing>,
 }
 
@@ -61,6 +64,7 @@ impl Default for Program {
             decls: Vec::new(),
             helpers: FxHashMap::default(),
             tracing: None,
+            interface: Interface::default(),
         }
     }
 }
@@ -85,6 +89,10 @@ pub enum Helper {
     Finish,
     Uncaught,
     Exhausted,
+    BeforeBlocking,
+    AfterBlocking,
+    Serve,
+    Opened,
     StringEqual,
     StringLt,
     StringLe,
@@ -127,11 +135,15 @@ pub enum Helper {
 
 impl Helper {
     /// Each helper with its structure and its name there. Every program needs `WeftMain` and
-    /// `WeftString`; the others are needed once the program mentions their type.
-    pub const ALL: [(Helper, &str, &str); 41] = [
+    /// `WeftString`, and one that C calls `WeftCalls`; the others are needed once the program mentions their type.
+    pub const ALL: [(Helper, &str, &str); 45] = [
         (Helper::Finish, "WeftMain", "finish"),
         (Helper::Uncaught, "WeftMain", "uncaught"),
         (Helper::Exhausted, "WeftMain", "exhausted"),
+        (Helper::BeforeBlocking, "WeftMain", "beforeBlocking"),
+        (Helper::AfterBlocking, "WeftMain", "afterBlocking"),
+        (Helper::Serve, "WeftCalls", "serve"),
+        (Helper::Opened, "WeftCalls", "opened"),
         (Helper::StringEqual, "WeftString", "equal"),
         (Helper::StringLt, "WeftString", "lt"),
         (Helper::StringLe, "WeftString", "le"),

@@ -135,7 +135,10 @@ pub struct Program {
     /// Entered with a null frame and an empty nursery when the heap has reached its ceiling, with
     /// every other worker stopped for good. It flushes output and ends the process.
     pub on_exhausted: usize,
-    /// Non-zero if the program holds a fork. Without one, loops do not poll.
+    /// Entered for each call from C, with a frame that leaves ML code; 0 if nothing is exported. A library's `main`
+    /// is entered in the same way.
+    pub on_call: usize,
+    /// Non-zero if the program holds a fork or an export. Without one, loops do not poll.
     pub forks: u64,
     /// The pointer slots of globals. Stores to them go through the write barrier, so only a major
     /// collection reads them all.

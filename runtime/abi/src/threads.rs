@@ -28,6 +28,8 @@ pub const POINTER_LOCALS: usize = 8;
 pub const INTERRUPTED: usize = 0;
 /// In the first worker, the scheduler's frame, which is old.
 pub const SCHEDULER: usize = 1;
+/// The running thread's context and its effect handlers, which a call from C sets aside.
+pub const INHERITED: [usize; 2] = [3, 4];
 
 /// A multiple of [`MASK_STEP`]. The worker is not pre-empted unless it is 0.
 pub const MASK: usize = 8;

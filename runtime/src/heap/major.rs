@@ -52,7 +52,8 @@ pub fn collect(world: &Stopped, request: usize) -> bool {
     let size_before = old.occupied.load(Relaxed);
     stats.peak_heap.raise_to(super::size(runtime));
 
-    let nurseries = config.workers * (config.largest_nursery + super::nursery::OVERSHOOT);
+    let mutators = config.workers.max(runtime.workers.all().count());
+    let nurseries = mutators * (config.largest_nursery + super::nursery::OVERSHOOT);
     let limit = config
         .ceiling
         .saturating_sub(runtime.workers.all().map(|worker| worker.nursery.size()).sum());
@@ -165,6 +166,9 @@ fn choose_blocks(world: &Stopped, census: &Census, fullest: usize) -> Evacuation
                 room -= live;
             }
         }
+    }
+    for pin in lock(&super::pins::PINS).iter().filter(|pin| old.region.holds(pin.object)) {
+        blocks[(pin.object - old.region.base) / BLOCK] = false;
     }
     lock(&old.free)
         .holes

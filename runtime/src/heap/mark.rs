@@ -38,6 +38,10 @@ pub fn mark_all(world: &Stopped, evacuation: &Evacuation) -> usize {
                 frames.iter_mut().for_each(|entry| marker.visit::<false>(slot(entry)))
             });
         }
+        for pin in lock(&super::pins::PINS).iter_mut() {
+            // SAFETY: the field is a word that outlives the visit.
+            marker.visit::<false>(unsafe { Slot::at(&raw mut pin.object as usize) });
+        }
         tracer.work.add_span(super::globals(runtime));
     }
     // The last collection tells whether this one is likely to be long.

@@ -7,6 +7,7 @@ mod mark;
 mod minor;
 mod nursery;
 mod object;
+pub(crate) mod pins;
 mod remembered;
 mod space;
 mod sweep;

@@ -35,7 +35,7 @@ fn fit_to_pages(bytes: usize) -> usize {
 }
 
 pub fn reserve_all(config: &Config) -> Region {
-    let size = config.workers * stride(config);
+    let size = (config.workers + config.guests) * stride(config);
     Region { base: os::reserve_aligned(size), size }
 }
 

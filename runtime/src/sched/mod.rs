@@ -1,5 +1,6 @@
 //! Work stealing: the workers' threads, and what they do when they have no ML code to run.
 
+mod calls;
 mod fork;
 mod gang;
 mod loops;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+pub use calls::{Calls, Guests};
 pub use fork::{Deque, OFFERED, PromotedFork, join, join_slot, offer, offer_young_forks, reclaim};
 pub use gang::Gang;
 use signal::{SPIN, Signal, spin};
@@ -28,6 +30,8 @@ use crate::worker::{CacheLine, Worker};
 pub struct Workers {
     slots: Box<[OnceLock<&'static Worker>]>,
     started: AtomicUsize,
+    /// How many of them have no thread of their own. See Note [Calls from C].
+    guests: AtomicUsize,
     starting: Mutex<()>,
     idle: CacheLine<AtomicUsize>,
     work: Signal,
@@ -38,6 +42,7 @@ impl Workers {
         Workers {
             slots: (0..count).map(|_| OnceLock::new()).collect(),
             started: AtomicUsize::new(0),
+            guests: AtomicUsize::new(0),
             starting: Mutex::new(()),
             idle: CacheLine::default(),
             work: Signal::default(),
@@ -60,6 +65,20 @@ impl Workers {
 
     fn add(&self, runtime: &'static Runtime) -> Option<&'static Worker> {
         let _one_at_a_time = lock(&self.starting);
+        self.lacks_threads(runtime).then(|| self.push(runtime))?
+    }
+
+    fn add_guest(&self, runtime: &'static Runtime) -> Option<&'static Worker> {
+        let _one_at_a_time = lock(&self.starting);
+        let has_room = self.guests.load(Relaxed) < runtime.config.guests;
+        has_room.then(|| self.push(runtime))?.inspect(|_| _ = self.guests.fetch_add(1, SeqCst))
+    }
+
+    fn lacks_threads(&self, runtime: &Runtime) -> bool {
+        self.started.load(Relaxed) < runtime.config.workers + self.guests.load(Relaxed)
+    }
+
+    fn push(&self, runtime: &'static Runtime) -> Option<&'static Worker> {
         let index = self.started.load(Relaxed);
         let worker = *self.slots.get(index)?.get_or_init(|| Worker::new(runtime, index));
         self.started.store(index + 1, SeqCst);
@@ -77,7 +96,7 @@ impl Workers {
     }
 
     fn start_thread(&self, runtime: &'static Runtime) {
-        if self.started.load(Relaxed) < self.slots.len()
+        if self.lacks_threads(runtime)
             && let Some(worker) = self.add(runtime)
         {
             worker.stats.idle_since.set(runtime.stats.nanoseconds());
@@ -216,6 +235,9 @@ impl Thief {
                     .sleep(None, || runtime.gang.has_tasks() || runtime.heap.expects_pages());
             }
             return;
+        }
+        if calls::doze(self.patience) {
+            self.patience = SPIN;
         }
         if let Some(victim) = self.pick(|other| other.running.load(Relaxed)) {
             victim.interrupt();

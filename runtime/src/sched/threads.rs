@@ -44,7 +44,7 @@ impl Worker {
     }
 
     /// See [`weft_threads_settle`].
-    fn set_away(&self, away: bool) {
+    pub(super) fn set_away(&self, away: bool) {
         self.local(AWAY).set(away.into());
         fence(SeqCst);
     }
@@ -164,7 +164,7 @@ impl Threads {
         runtime.workers.rouse_one(runtime);
     }
 
-    fn has_work(&self, runtime: &Runtime) -> bool {
+    pub(super) fn has_work(&self, runtime: &Runtime) -> bool {
         self.posted.load(SeqCst) || runtime.workers.all().any(|other| !other.deque.is_empty())
     }
 
@@ -246,19 +246,7 @@ impl Thief {
         self.become_busy();
         let mut reasons = 0;
         loop {
-            worker.set_away(false);
-            let stolen = self.pick(|other| !other.deque.is_empty()).and_then(fork::steal);
-            if let Some(frame) = stolen {
-                worker.stats.steals.add(1);
-                // The branch unmasks once it has told the worker whose it is.
-                self.enter(frame.descriptor().on_steal, frame.address());
-            } else {
-                worker.local(BLOCKED).set(0);
-            }
-            worker.local(REASONS).set(std::mem::take(&mut reasons));
-            // SAFETY: the scheduler's frame is old, and the worker is running.
-            let scheduler = unsafe { Object::at(worker.scheduler()) };
-            self.enter(scheduler.descriptor().on_return, scheduler.address());
+            self.take_turn(std::mem::take(&mut reasons));
             if !worker.has_other_work() {
                 worker.set_away(true);
                 if threads.retire(runtime) {
@@ -273,6 +261,24 @@ impl Thief {
         if start.elapsed() > Self::WORTHWHILE {
             self.patience = Self::FIRST_PATIENCE;
         }
+    }
+
+    /// Runs a stolen fork if there is one, and then the scheduler. The worker is running.
+    pub(super) fn take_turn(&mut self, reasons: usize) {
+        let worker = self.worker;
+        worker.set_away(false);
+        let stolen = self.pick(|other| !other.deque.is_empty()).and_then(fork::steal);
+        if let Some(frame) = stolen {
+            worker.stats.steals.add(1);
+            // The branch unmasks once it has told the worker whose it is.
+            self.enter(frame.descriptor().on_steal, frame.address());
+        } else {
+            worker.local(BLOCKED).set(0);
+        }
+        worker.local(REASONS).set(reasons);
+        // SAFETY: the scheduler's frame is old, and the worker is running.
+        let scheduler = unsafe { Object::at(worker.scheduler()) };
+        self.enter(scheduler.descriptor().on_return, scheduler.address());
     }
 
     fn enter(&self, code: usize, frame: usize) {

@@ -1,7 +1,6 @@
 //! C memory for the Basis, and replies: results of several strings, held until the Basis has copied them.
 
 use super::{Text, failure};
-use std::alloc::{Layout, handle_alloc_error};
 use std::ffi::CStr;
 use std::{io, ptr};
 
@@ -72,11 +71,7 @@ extern "C" fn weft_sys_reply_free(_reply: Box<Reply>) {}
 #[unsafe(no_mangle)]
 extern "C" fn weft_sys_allocate(size: usize) -> *mut libc::c_void {
     // SAFETY: malloc takes any size.
-    let memory = unsafe { libc::malloc(size.max(1)) };
-    if memory.is_null() {
-        handle_alloc_error(Layout::array::<u8>(size).unwrap_or(Layout::new::<u8>()));
-    }
-    memory
+    crate::allocator::or_exit(unsafe { libc::malloc(size.max(1)) }.cast()).cast()
 }
 
 #[unsafe(no_mangle)]

@@ -37,13 +37,13 @@ pub fn run(program: &mut Program, generous: bool) {
     let mut inliner =
         Inliner { program, facts, nodes, copies, generous, copy_budget: 5_000 + size };
     reach.funcs.iter().for_each(|&id| inliner.recount(id));
-    let roots = [inliner.program.main, inliner.program.on_exhausted];
-    for root in roots {
+    let roots = inliner.program.roots();
+    for &root in &roots {
         inliner.nodes[root].mentions += 2;
         inliner.finish(root);
     }
     // What only closures name is left for last, when most of them have turned into calls.
-    let mut pending = roots.to_vec();
+    let mut pending = roots;
     let (mut seen, mut seen_consts) = (EntitySet::new(), EntitySet::new());
     while let Some(id) = pending.pop() {
         if seen.insert(id) {

@@ -243,6 +243,20 @@ impl Types {
         }
     }
 
+    /// Whether `ty` is, or hides, a type that a library has made opaque.
+    pub fn is_opaque_in_library(&mut self, mut ty: Ty) -> bool {
+        while let Node::App(Head::Con(tycon), args) = self.view(ty)
+            && self.tycons[tycon].hidden.is_some()
+        {
+            if self.tycons[tycon].place.unit != 0 {
+                return true;
+            }
+            let args = Tys::from_slice(self.parts(args));
+            ty = self.con(self.real_tycon(tycon), &args);
+        }
+        false
+    }
+
     pub fn real_tycon(&self, tycon: TyCon) -> TyCon {
         let root = self.root(tycon);
         self.tycons[root].hidden.unwrap_or(root)
