@@ -43,6 +43,8 @@ impl Realisation {
                 let new = types.instance_of(root, Def::Own);
                 let hidden = self.hidden.get(&root).map(|&actual| types.real_tycon(actual));
                 types.tycons[new].hidden = hidden.or(types.tycons[root].hidden);
+                types.tycons[new].hides_library_type =
+                    types.keeps_library_secret(*self.hidden.get(&root).unwrap_or(&root));
                 new
             }
         };

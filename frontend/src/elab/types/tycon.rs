@@ -65,6 +65,8 @@ pub struct TyConInfo {
     pub origin: Option<TyCon>,
     /// What an opaque type really is.
     pub hidden: Option<TyCon>,
+    /// It hides a type that a library had made opaque, which `hidden` looks past.
+    pub hides_library_type: bool,
     /// It admitted equality until the end of its `abstype`.
     pub had_equality: bool,
     pub constructors: Option<Rc<FxIndexMap<Symbol, Con>>>,
@@ -106,6 +108,7 @@ impl Types {
             place: self.birthplace,
             origin: None,
             hidden: None,
+            hides_library_type: false,
             had_equality: false,
             constructors: None,
             birth,
@@ -248,13 +251,18 @@ impl Types {
         while let Node::App(Head::Con(tycon), args) = self.view(ty)
             && self.tycons[tycon].hidden.is_some()
         {
-            if self.tycons[tycon].place.unit != 0 {
+            if self.keeps_library_secret(tycon) {
                 return true;
             }
             let args = Tys::from_slice(self.parts(args));
             ty = self.con(self.real_tycon(tycon), &args);
         }
         false
+    }
+
+    pub fn keeps_library_secret(&self, tycon: TyCon) -> bool {
+        let info = &self.tycons[self.root(tycon)];
+        info.hides_library_type || info.hidden.is_some() && info.place.unit != 0
     }
 
     pub fn real_tycon(&self, tycon: TyCon) -> TyCon {
