@@ -64,6 +64,9 @@ fn stripped(archive: PathBuf, to: PathBuf) -> PathBuf {
         .with_file_name("bin/rust-objcopy");
     let status = Command::new(objcopy)
         .args(["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.eh_frame"])
+        // The runtime has its own panic hook, so nothing calls the 170 KB that turn a backtrace into names. With its
+        // references cut, the linker drops it.
+        .arg("--remove-section=.rela.text.*backtrace_rs*symbolize*")
         .args([&archive, &to])
         .status();
     if status.is_ok_and(|status| status.success()) { to } else { archive }

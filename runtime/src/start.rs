@@ -70,6 +70,8 @@ unsafe fn start(argc: i32, argv: *const *const c_char) -> &'static Worker {
     unsafe extern "C" {
         static weft_program: Program;
     }
+    // driver/build.rs removes what the default hook needs.
+    std::panic::set_hook(Box::new(|bug| os::report(format_args!("weft: the runtime {bug}"))));
     // SAFETY: as the caller promises.
     let argument = |index| unsafe { CStr::from_ptr(*argv.add(index as usize)) };
     let mut arguments =
