@@ -106,7 +106,7 @@ fn produce(
         Some(Emit::Cps) => return excerpt::cps(&program, only),
         Some(Emit::Flat) => {
             let module = pipeline::lower(program, compile, &backend, &options, timings);
-return excerpt::flat(&module, only);
+            return excerpt::flat(&module, only);
         }
         Some(Emit::Llvm | Emit::Clif) => Product::Ir,
         Some(Emit::Asm) => Product::Assembly,
