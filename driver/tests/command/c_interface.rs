@@ -8,7 +8,8 @@ fn calls_go_both_ways_on_every_ready_target() {
         ("p.sml", include_str!("c/callbacks.sml")),
         ("c.c", include_str!("c/callbacks.c")),
     ]);
-    let parts = "libm,pointer,libc's data,alloc,qsort,scalars,objects,nesting,threads,blocking";
+    let parts =
+        "libm,pointer,libc's data,alloc,qsort,scalars,objects,returned,nesting,threads,blocking";
     let expected: String = parts.split(',').map(|part| format!("{part} ok\n")).collect();
     for arch in sandbox.runnable() {
         for backend in BACKENDS {

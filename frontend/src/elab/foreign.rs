@@ -23,6 +23,10 @@ impl Elaborator<'_> {
             self.report(error.primary(foreign.ty.span, problem));
             None
         });
+        // Only a pinned object can come back from C.
+        let gives_object =
+            is_checked && foreign.kind == ForeignKind::Import && self.gives_object(ty);
+        let mode = if gives_object { ImportMode::Blocking } else { mode };
         let index = defined.flatten().map(|kind| self.define_for_c(foreign, kind)).transpose();
         let kind = index.and_then(|index| match foreign.kind {
             ForeignKind::Prim => Intrinsic::from_name(&name)
@@ -154,7 +158,14 @@ impl Elaborator<'_> {
     fn check_import(&mut self, ty: Ty) -> Result<(), String> {
         let (param, result) = self.c_arrow(ty)?;
         self.c_parameters(param)?;
-        if self.c_arguments(result).is_empty() { Ok(()) } else { self.c_scalar(result).map(drop) }
+        if self.c_arguments(result).is_empty() { Ok(()) } else { self.c_value(result).map(drop) }
+    }
+
+    fn gives_object(&mut self, mut ty: Ty) -> bool {
+        while let Ok((_, result)) = self.c_arrow(ty) {
+            ty = result;
+        }
+        self.c_value(ty) == Ok(CType::Object)
     }
 
     fn check_export(&mut self, ty: Ty) -> Result<Defined, String> {

@@ -52,7 +52,13 @@ impl<'a> Translator<'a> {
             }
         }
         let result = self.lower(result);
-        let result = self.call_import(id, result, &args);
+        let result = match self.contents_offset(result).filter(|_| mode == ImportMode::Blocking) {
+            None => self.call_import(id, result, &args),
+            Some(offset) => {
+                let args = [self.call_import(id, Type::I64, &args), offset];
+                self.call_runtime("weft_pinned_object", ImportMode::Plain, result, &args)
+            }
+        };
         for contents in pinned {
             self.call_runtime("weft_unpin", ImportMode::Plain, Type::UNIT, &[contents]);
         }

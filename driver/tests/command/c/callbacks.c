@@ -22,6 +22,8 @@ Bool check_objects(char *text, double *reals, Int64 *cell) {
   return strcmp(loud, "N12") == 0 && memcmp(text, "n12", 3) == 0 && reals[0] == 2;
 }
 
+void *same(void *object) { return object; }
+
 Int64 through_c(Int64 depth) { return nested(depth); }
 
 static void *call_fib(void *n) { return (void *)fib((Int64)n); }

@@ -32,6 +32,7 @@ val (reals, cell) = (Array.array (3, 1.0), ref 0)
 val () = say ("objects",
   (_import "check_objects" reentrant : string * real array * int ref -> bool;) ("n" ^ Int.toString (churn 12), reals, cell)
   andalso Real.== (Array.sub (reals, 1), 11.0) andalso !cell = 8)
+val () = say ("returned", (_import "same" : real array -> real array;) reals = reals)
 
 val throughC = _import "through_c" reentrant : int -> int;
 fun sum (0, depth) = if depth = 0 then churn 9 else throughC (depth - 1)
