@@ -87,6 +87,8 @@ impl Linker<'_> {
             &scratch,
         )?;
         let mut command = self.tool("objcopy")?;
+        // Bitcode that a partial link has joined is no longer valid, and LLVM's plug-in for `ar` aborts on it.
+        command.args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]);
         command.args((!self.compile.line_tables).then_some("--strip-debug"));
         command
             .arg("--keep-global-symbols")

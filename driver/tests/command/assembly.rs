@@ -5,8 +5,10 @@ use crate::support::*;
 /// The instructions of each Flat function that comes from the CPS function `name`.
 fn pieces(program: &str, name: &str, backend: &str, arch: &str) -> Vec<Vec<String>> {
     let sandbox = Sandbox::with(&[("p.cps", program)]);
+    // Nothing reads what these programs store, so `useless` would remove the stores.
     let text = sandbox
         .weft(&format!("build p.cps --verify --emit asm --backend {backend} --target {arch}"))
+        .args(["--skip-pass", "useless"])
         .prints();
     let named = text.split("\nml.").filter(|piece| piece.starts_with(&format!("{name}.")));
     let is_instruction = |line: &&str| line.starts_with(char::is_lowercase);
