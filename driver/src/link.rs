@@ -6,8 +6,10 @@ use crate::timings::Timings;
 use crate::{interface, runtime, target};
 use anyhow::{Context, Result, bail, ensure};
 use std::borrow::Cow;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{self, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 use weft_flat::codegen::Arch;
 use weft_frontend::typed::Interface;
 
@@ -154,6 +156,10 @@ pub fn run(command: &mut Command, scratch: &Scratch) -> Result<()> {
         .with_context(|| format!("cannot run `{program}`; name a C compiler with --linker"))?;
     let said = String::from_utf8_lossy(&[outcome.stdout, outcome.stderr].concat()).into_owned();
     let said = said.replace(&format!("{}/", scratch.path().display()), "");
+    if let Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP) = outcome.status.signal() {
+        // The same signal has most likely reached weft, whose handler is about to end it by that signal.
+        std::thread::sleep(Duration::from_secs(1));
+    }
     if !outcome.status.success() {
         bail!("linking with `{program}` failed ({})\n{}", outcome.status, said.trim_end());
     }
