@@ -183,20 +183,20 @@ fn two_closures_that_meet_become_a_datatype() {
         fun f(v0: i64) -> (i64) {
           switch v0 { 0 => k1, _ => k2 }
         k1:
-          jump k3(Closure#1(5))
+          jump k3(Closure(5))
         k2:
-          v1: closure#1 = construct Closure#2(v0)
+          v1: closure = construct Closure#1(v0)
           jump k3(v1)
-        k3(v2: closure#1):
+        k3(v2: closure):
           call minus(v2, 3)
         }
-        fun minus(v0: closure#1, v1: i64) -> (i64) {
-          switch v0 { Closure#1 => k1, Closure#2 => k2 }
+        fun minus(v0: closure, v1: i64) -> (i64) {
+          switch v0 { Closure => k1, Closure#1 => k2 }
         k1:
-          v2: i64 = field Closure#1 0 (v0)
+          v2: i64 = field Closure 0 (v0)
           call minus#1(v2, v1)
         k2:
-          v3: i64 = field Closure#2 0 (v0)
+          v3: i64 = field Closure#1 0 (v0)
           call times(v3, v1)
         }
         fun minus#1(v0: i64, v1: i64) -> (i64) {
