@@ -74,7 +74,7 @@ impl Compiler<'_> {
         } else {
             Effort::RunsOnce
         };
-        effort.min(self.options.max_effort).max(least)
+        effort.min(self.options.max_effort).min(Effort::Loops).max(least)
     }
 
     /// Hands each function of the unit, as Cranelift IR, to `consume`.

@@ -31,7 +31,7 @@ pub fn support(arch: Arch, stub: &str) -> String {
 /// the baseline processor, and wider vectors arise only in loops.
 pub fn constraints(options: &Options, effort: Effort) -> String {
     let is_extended = options.cpu != Cpu::Baseline;
-    let has_wide_vectors = is_extended && effort == Effort::Loops;
+    let has_wide_vectors = is_extended && effort >= Effort::Loops;
     let (fixed, families) = match options.arch {
         Arch::X86_64 => (
             "{r12},~{flags},~{fpsr},~{dirflag}",

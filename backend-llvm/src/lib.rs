@@ -7,11 +7,13 @@ mod cold_call;
 mod machine;
 mod translate;
 mod unit;
+mod widths;
 
 use inkwell::context::Context;
+use inkwell::module::Module as LlvmModule;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::support::error_handling::install_fatal_error_handler;
-use inkwell::targets::FileType;
+use inkwell::targets::{FileType, TargetMachine};
 use machine::Machine;
 use rayon::prelude::*;
 use std::ffi::{CStr, c_char};
@@ -19,7 +21,7 @@ use std::sync::Once;
 use weft_flat::codegen::{self, Arch, Options, Product, Unit, UnknownCpu};
 use weft_flat::elf::ObjectFile;
 use weft_flat::layout::DataLayout;
-use weft_flat::{Effort, Func, Module, Registers};
+use weft_flat::{Effort, Func, FuncId, Module, Registers};
 
 /// On x86-64 `musttail` takes 11 integer parameters, the worker among them, and a function returns
 /// three integers and two floats in registers.
@@ -38,19 +40,18 @@ pub fn compile(
     static HANDLING_ERRORS: Once = Once::new();
     // SAFETY: no other thread is in LLVM yet. The handler may be called on any thread, and does not return.
     HANDLING_ERRORS.call_once(|| unsafe { install_fatal_error_handler(fatal_error) });
-    let compiler = Compiler {
-        module,
-        options,
-        layout: DataLayout::of(module),
-        machine: Machine::new(options)?,
-    };
+    let layout = &DataLayout::of(module);
+    let compiler = Compiler { module, options, layout, machine: Machine::new(options)? };
     let units = codegen::units(module, |func| affordable_effort(func).min(options.max_effort));
     let (mut pieces, data): (Vec<_>, _) = rayon::join(
-        || units.par_iter().with_max_len(1).map(|unit| compiler.unit(unit, product)).collect(),
         || {
-            (product == Product::Objects)
-                .then(|| ObjectFile::new(module, &compiler.layout, options).finish())
+            units
+                .par_iter()
+                .with_max_len(1)
+                .flat_map_iter(|unit| widths::compile(&compiler, unit, product))
+                .collect()
         },
+        || (product == Product::Objects).then(|| ObjectFile::new(module, layout, options).finish()),
     );
     pieces.extend(data);
     Ok(pieces)
@@ -65,14 +66,20 @@ extern "C" fn fatal_error(reason: *const c_char) {
 struct Compiler<'a> {
     module: &'a Module,
     options: &'a Options,
-    layout: DataLayout,
+    layout: &'a DataLayout,
     machine: Machine,
 }
 
 impl Compiler<'_> {
-    fn unit(&self, unit: &Unit, product: Product) -> Vec<u8> {
-        let (context, machine) = (Context::create(), self.machine.target(unit.effort));
-        let module = unit::build(self, &context, &machine, unit);
+    /// The unit's functions, optimised. `suffix` says what to add to the symbol of each.
+    fn optimised<'c>(
+        &self,
+        context: &'c Context,
+        unit: &Unit,
+        suffix: &dyn Fn(FuncId) -> &'static str,
+    ) -> (LlvmModule<'c>, TargetMachine) {
+        let machine = self.machine.target(unit.effort);
+        let module = unit::build(self, context, &machine, unit, suffix);
         if self.options.verify
             && let Err(error) = module.verify()
         {
@@ -82,16 +89,19 @@ impl Compiler<'_> {
         module
             .run_passes(&passes, &machine, PassBuilderOptions::create())
             .expect("LLVM has these passes");
-        let kind = match product {
-            Product::Ir => return module.print_to_string().to_bytes().to_vec(),
-            Product::Assembly => FileType::Assembly,
-            Product::Objects => FileType::Object,
-        };
-        let buffer = machine
-            .write_to_memory_buffer(&module, kind)
-            .expect("the target writes both kinds of file");
-        buffer.as_slice().to_vec()
+        (module, machine)
     }
+}
+
+fn emit(module: &LlvmModule, machine: &TargetMachine, product: Product) -> Vec<u8> {
+    let kind = match product {
+        Product::Ir => return module.print_to_string().to_bytes().to_vec(),
+        Product::Assembly => FileType::Assembly,
+        Product::Objects => FileType::Object,
+    };
+    let buffer =
+        machine.write_to_memory_buffer(module, kind).expect("the target writes both kinds of file");
+    buffer.as_slice().to_vec()
 }
 
 /// LLVM's optimiser takes time quadratic in the edges into a block: 5 s for a match with 10,000 arms. Only
@@ -109,7 +119,7 @@ fn passes(effort: Effort) -> &'static str {
     match effort {
         Effort::RunsOnce => "mem2reg",
         Effort::Straight => "mem2reg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg",
-        Effort::Loops => {
+        Effort::Loops | Effort::Vectors => {
             "mem2reg,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,\
              correlated-propagation,constraint-elimination,simplifycfg,\
              loop-mssa(loop-instsimplify,licm,loop-rotate,licm,simple-loop-unswitch),simplifycfg,\

@@ -56,7 +56,7 @@ impl Machine {
         let level = match effort {
             Effort::RunsOnce => OptimizationLevel::None,
             Effort::Straight => OptimizationLevel::Less,
-            Effort::Loops => OptimizationLevel::Default,
+            Effort::Loops | Effort::Vectors => OptimizationLevel::Default,
         };
         let triple = TargetTriple::create(self.arch.triple());
         let target = Target::from_triple(&triple).expect("the target is initialised");

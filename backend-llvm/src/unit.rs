@@ -77,6 +77,7 @@ pub fn build<'c>(
     context: &'c Context,
     machine: &TargetMachine,
     unit: &Unit,
+    suffix: &dyn Fn(FuncId) -> &'static str,
 ) -> Module<'c> {
     let module = context.create_module("weft");
     module.set_triple(&machine.get_triple());
@@ -103,7 +104,14 @@ pub fn build<'c>(
         module,
     };
     // Declared first, so that the code comes out in the unit's order.
-    let functions: Vec<_> = unit.funcs.iter().map(|&id| builder.function(id)).collect();
+    let functions: Vec<_> = unit
+        .funcs
+        .iter()
+        .map(|&id| match suffix(id) {
+            "" => builder.function(id),
+            suffix => builder.declare(id, suffix),
+        })
+        .collect();
     for (&id, function) in unit.funcs.iter().zip(functions) {
         builder
             .attributes
@@ -161,9 +169,12 @@ impl<'c> UnitBuilder<'_, 'c> {
     }
 
     pub fn function(&mut self, id: FuncId) -> FunctionValue<'c> {
-        if let Some(&known) = self.funcs.get(&id) {
-            return known;
-        }
+        let function = self.funcs.get(&id).copied().unwrap_or_else(|| self.declare(id, ""));
+        self.funcs.insert(id, function);
+        function
+    }
+
+    fn declare(&self, id: FuncId, suffix: &str) -> FunctionValue<'c> {
         let func = &self.compiler.module.funcs[id];
         let (convention, params) = match func.convention {
             Convention::Jump | Convention::Stacked(_) => {
@@ -178,7 +189,7 @@ impl<'c> UnitBuilder<'_, 'c> {
             .into_iter()
             .chain(params.iter().map(|&ty| self.ty(ty).into()))
             .collect();
-        let symbol = codegen::func_symbol(self.compiler.module, id);
+        let symbol = codegen::func_symbol(self.compiler.module, id) + suffix;
         let function =
             self.module.add_function(&symbol, self.prototype(&params, func.results()), None);
         function.set_call_conventions(convention);
@@ -190,7 +201,6 @@ impl<'c> UnitBuilder<'_, 'c> {
                 self.context.create_string_attribute("thunk", ""),
             );
         }
-        self.funcs.insert(id, function);
         function
     }
 

@@ -10,6 +10,7 @@ use weft_flat::{Effort, Module, Registers};
 type Pieces = Vec<Vec<u8>>;
 
 pub struct Backend {
+    pub vectorises: bool,
     convention: Convention,
     registers: fn(Arch) -> Registers,
     compile: fn(&Module, &Options, Product) -> Result<Pieces, UnknownCpu>,
@@ -17,6 +18,7 @@ pub struct Backend {
 
 impl Backend {
     const CRANELIFT: Backend = Backend {
+        vectorises: false,
         convention: Convention::Cranelift,
         registers: weft_backend_cranelift::registers,
         compile: weft_backend_cranelift::compile,
@@ -25,6 +27,7 @@ impl Backend {
     #[cfg(feature = "llvm")]
     pub fn llvm() -> Result<Backend> {
         Ok(Backend {
+            vectorises: true,
             convention: Convention::Llvm,
             registers: weft_backend_llvm::registers,
             compile: weft_backend_llvm::compile,
@@ -88,7 +91,7 @@ pub fn options(compile: &Compile, runs_here: bool) -> Result<Options> {
         Some(name) => Cpu::Named(name.into()),
     };
     let max_effort =
-        [Effort::RunsOnce, Effort::Straight, Effort::Loops][usize::from(compile.level)];
+        [Effort::RunsOnce, Effort::Straight, Effort::Vectors][usize::from(compile.level)];
     Ok(Options {
         arch,
         cpu,

@@ -101,7 +101,7 @@ fn produce(
     }
     let linker = build.emit.is_none().then(|| Linker::new(compile, options.arch)).transpose()?;
     let (mut program, interface, _) = parsed.translate(timings)?;
-    pipeline::optimise(&mut program, compile, timings, |_, _| {});
+    pipeline::optimise(&mut program, compile, &backend, timings, |_, _| {});
     let product = match build.emit {
         Some(Emit::Cps) => return excerpt::cps(&program, only),
         Some(Emit::Flat) => {
@@ -144,11 +144,17 @@ fn after_pass(
         .with_context(|| format!("`{nth}` is not a number; write PASS or PASS:N"))?;
     pipeline::check_pass_name(name)?;
     let (mut runs, mut text) = (0, None);
-    pipeline::optimise(&mut program, compile, timings, |pass, program| {
-        runs += usize::from(pass == name);
-        if pass == name && runs == nth {
-            text = Some(excerpt::cps(program, only));
-        }
-    });
+    pipeline::optimise(
+        &mut program,
+        compile,
+        &Backend::choose(compile.backend, None)?,
+        timings,
+        |pass, program| {
+            runs += usize::from(pass == name);
+            if pass == name && runs == nth {
+                text = Some(excerpt::cps(program, only));
+            }
+        },
+    );
     text.with_context(|| format!("with these options `{name}` runs {runs} times"))?
 }

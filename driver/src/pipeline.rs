@@ -34,6 +34,7 @@ pub fn size(program: &Program) -> usize {
 pub fn optimise(
     program: &mut Program,
     compile: &Compile,
+    backend: &Backend,
     timings: &mut Timings,
     mut after: impl FnMut(&str, &Program),
 ) {
@@ -43,10 +44,12 @@ pub fn optimise(
             .unwrap_or_else(|error| panic!("the CPS is wrong before any pass: {error:?}"));
         timings.lap("verify");
     }
+    // The second version of a loop pays only as vector code.
+    let unwanted = (!backend.vectorises).then(|| "versions".to_owned());
     let options = weft_cps::Options {
         level: compile.level,
         verify: compile.verify,
-        skip: compile.skip_pass.clone(),
+        skip: compile.skip_pass.iter().cloned().chain(unwanted).collect(),
     };
     weft_cps::optimise(program, &options, &mut |pass, program| {
         timings.lap_with_size(pass, || size(program));

@@ -58,7 +58,7 @@ fn compile_afresh(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<Co
         (Backend::choose(compile.backend, None)?, backend::options(compile, true)?);
     let linker = Linker::new(compile, options.arch)?;
     let (mut program, interface, warnings) = parsed.translate(timings)?;
-    pipeline::optimise(&mut program, compile, timings, |_, _| {});
+    pipeline::optimise(&mut program, compile, &backend, timings, |_, _| {});
     let mut objects =
         pipeline::generate(program, compile, &backend, &options, Product::Objects, timings)?;
     objects.extend(link::definitions(compile, &interface, None)?);
@@ -87,7 +87,7 @@ fn interpret(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<i32> {
         "the interpreter takes no C files, target or arguments"
     );
     let (mut program, ..) = parsed.translate(timings)?;
-    pipeline::optimise(&mut program, compile, timings, |_, _| {});
+    pipeline::optimise(&mut program, compile, &Backend::choose(None, None)?, timings, |_, _| {});
     timings.total();
     progress::finish();
     let mut interpreter = Interpreter::new(&program, Console::default(), Default::default());

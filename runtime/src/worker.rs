@@ -79,6 +79,7 @@ impl Worker {
             unsafe { (*(home as *mut std::mem::MaybeUninit<Worker>)).write(worker) };
         worker.young_base().set(runtime.heap.young.base);
         worker.young_size().set(runtime.heap.young.size);
+        worker.cpu_level().set(crate::arch::cpu_level());
         worker.reset_nursery();
         worker.reset_remembered();
         worker
@@ -118,6 +119,7 @@ impl Worker {
 
     abi_fields!(
         alloc,
+        cpu_level,
         young_base,
         young_size,
         remembered_top,

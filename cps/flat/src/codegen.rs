@@ -86,7 +86,7 @@ pub fn units(module: &Module, effort_of: impl Fn(&Func) -> Effort) -> Vec<Unit> 
     let limit = (module.size() / 32).clamp(UNIT_SIZE, LARGEST_UNIT_SIZE);
     let (efforts, mut units): (Vec<_>, _) =
         (module.funcs.values().map(effort_of).collect(), Vec::new());
-    for effort in [Effort::Loops, Effort::Straight, Effort::RunsOnce] {
+    for effort in [Effort::Vectors, Effort::Loops, Effort::Straight, Effort::RunsOnce] {
         let mut size = limit;
         for (id, func) in
             module.funcs.iter().filter(|(id, _)| efforts[id.as_u32() as usize] == effort)

@@ -43,6 +43,8 @@ pub struct Module {
     pub externs: PrimaryMap<ExternId, String>,
     /// The paths that [`Pos::file`] indexes.
     pub files: Vec<String>,
+    /// The offset in the worker of a byte that says how many steps the processor is above x86-64-v2.
+    pub cpu_level: i32,
 }
 
 /// Static data, aligned to a word.
@@ -111,6 +113,8 @@ pub enum Effort {
     RunsOnce,
     Straight,
     Loops,
+    /// It has a loop that may be vectorised.
+    Vectors,
 }
 
 pub struct BlockData {
@@ -369,4 +373,13 @@ pub enum CompareOp {
     FEq,
     FLt,
     FLe,
+}
+
+impl CompareOp {
+    /// The integer comparison that holds of `b` and `a` exactly when this one fails of `a` and `b`.
+    pub fn reversed_negation(self) -> Option<CompareOp> {
+        use CompareOp::*;
+        let pairs = [(Eq, Ne), (Ne, Eq), (SLt, SLe), (SLe, SLt), (ULt, ULe), (ULe, ULt)];
+        pairs.into_iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
 }

@@ -40,6 +40,9 @@ pub enum Prim {
 
     /// `(length)`: a mutable sequence whose elements must be written before they are read.
     SeqNew,
+    /// `(slot)`: one of the worker's few short sequences of scalars, whose elements must be written before they are
+    /// read. It has no length to ask for, and lasts until the next call, allocation or poll.
+    Scratch,
     /// `(seq)`
     SeqLength,
     /// `(seq, index)`
@@ -104,7 +107,7 @@ impl Stmt {
                 {
                     Effect::Reads
                 }
-                RefNew | RefGet(_) | SeqNew | SeqGet(_) | SeqFreeze | BytesGet | Peek => {
+                RefNew | RefGet(_) | SeqNew | Scratch | SeqGet(_) | SeqFreeze | BytesGet | Peek => {
                     Effect::Reads
                 }
                 RefSet(_) | RefCompareSwap | RefFetchAdd | SeqSet(_) | SeqCompareSwap

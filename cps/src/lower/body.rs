@@ -225,9 +225,8 @@ impl Body<'_> {
         *room = self.b.room.min(*room);
         if self.plan.cfg.rank(cont) <= self.plan.cfg.rank(self.point.0)
             && self.plan.cfg.is_loop_header(cont)
-            && self.plan.has_tight_loop
         {
-            self.b.func.effort = Effort::Loops;
+            self.b.func.effort = self.b.func.effort.max(self.plan.loop_efforts[cont]);
         }
         *block
     }

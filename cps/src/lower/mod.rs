@@ -5,6 +5,7 @@ mod builder;
 mod calls;
 mod convention;
 mod data;
+mod effort;
 mod fork;
 mod heap;
 mod hot;
@@ -69,6 +70,7 @@ pub fn lower(program: &Program, target: &Target) -> flat::Module {
             .collect(),
         externs: shared.externs.into_iter().collect(),
         files: program.files.clone(),
+        cpu_level: offset_of!(weft_abi::Worker, cpu_level) as i32,
     }
 }
 

@@ -4,12 +4,13 @@
 //! *head*: a continuation that two of them reach, unless it is small enough to copy into both.
 
 use super::layout::{Record, Rep};
-use super::{Shared, fork, natives, stack};
+use super::{Shared, effort, fork, natives, stack};
 use crate::analysis::{Cfg, Liveness, Loops, cold_conts};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use weft_abi::Descriptor;
+use weft_flat::Effort;
 
 /// How many statements and exits copies of one continuation may add, and how few are always copied.
 const COPY_BUDGET: u32 = 24;
@@ -61,8 +62,8 @@ pub struct Plan<'a> {
     pub is_stacked: bool,
     /// Whether it makes an object outside every loop.
     pub allocates_outside_loops: bool,
-    /// Whether it has a loop that a back end's loop passes could improve.
-    pub has_tight_loop: bool,
+    /// What each loop asks of the Flat function that holds it.
+    pub loop_efforts: SecondaryMap<Cont, Effort>,
     pub runs_once: bool,
 }
 
@@ -85,21 +86,19 @@ impl<'a> Plan<'a> {
                 Op::Tuple | Op::Closure(_) | Op::Construct(_) | Op::Prim(Prim::RefNew)
             ) && natives::allocates(shared.program, &shared.layouts, stmt.op)
         };
+        let unpolled =
+            if shared.reach.forks { unpolled_conts(func, &cfg, &loops) } else { EntitySet::new() };
         let mut plan = Plan {
             allocates_outside_loops: cfg.order.iter().any(|&cont| {
                 loops.innermost(cont).is_none() && func.conts[cont].stmts.iter().any(builds)
             }),
             runs_once: func.top_level && loops.headers.is_empty(),
-            has_tight_loop: has_tight_loop(shared, func, &cfg, &loops),
+            loop_efforts: effort::of_loops(shared, func, &cfg, &loops, &unpolled),
             id,
             func,
             liveness: Liveness::of(func, &cfg),
             cold: cold_conts(func, &cfg),
-            unpolled: if shared.reach.forks {
-                unpolled_conts(func, &cfg, &loops)
-            } else {
-                EntitySet::new()
-            },
+            unpolled,
             cfg,
             definitions: SecondaryMap::new(),
             entries: Default::default(),
@@ -326,34 +325,4 @@ fn unpolled_conts(func: &Func, cfg: &Cfg, loops: &Loops) -> EntitySet<Cont> {
         }
     }
     unpolled
-}
-
-/// A loop without calls that reads or writes memory, or any loop in a small function. The passes are slow
-/// on large functions, and gain nothing on a loop that only follows a list or calls.
-fn has_tight_loop(shared: &Shared, func: &Func, cfg: &Cfg, loops: &Loops) -> bool {
-    const SMALL: usize = 40;
-    use Prim::*;
-    let (mut calls, mut computes) = (EntitySet::new(), EntitySet::new());
-    for &cont in &cfg.order {
-        let (data, header) = (&func.conts[cont], loops.innermost(cont));
-        let is_work = |stmt: &Stmt| {
-            matches!(
-                stmt.op,
-                Op::Prim(
-                    RefGet(_)
-                        | SeqGet(_)
-                        | SeqSet(_)
-                        | BytesGet
-                        | BytesSet
-                        | Binary(BinaryOp::Mul | BinaryOp::FMul)
-                )
-            )
-        };
-        calls
-            .extend(header.filter(|_| data.exit.calls().any(|call| shared.native(call).is_none())));
-        computes.extend(header.filter(|_| data.stmts.iter().any(is_work)));
-    }
-    loops.headers.iter().any(|&header| {
-        cfg.order.len() <= SMALL || computes.contains(header) && !calls.contains(header)
-    })
 }

@@ -115,6 +115,14 @@ impl Body<'_> {
                     (&self.shared.layouts.records[self.plan.func.vars[var]], self.live());
                 return self.b.allocate_sequence(to, element, args[0], &live);
             }
+            Prim::Scratch => {
+                let slots = std::mem::offset_of!(weft_abi::Worker, scratch) - SEQUENCE_DATA;
+                self.b.address(Address {
+                    base: Operand::Worker,
+                    index: Some((args[0], (weft_abi::SCRATCH_LENGTH * WORD) as u32)),
+                    offset: slots as i32,
+                })
+            }
             Prim::SeqLength => self.b.load_word(args[0], SEQUENCE_LENGTH),
             Prim::SeqFreeze | Prim::Cast => args[0],
             Prim::BytesGet => {

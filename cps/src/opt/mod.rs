@@ -21,6 +21,7 @@ mod strips;
 mod tests;
 mod unroll;
 mod useless;
+mod versions;
 
 use crate::ir::Program;
 use context::each_func;
@@ -99,6 +100,11 @@ const PIPELINE: &[Pass] = &[
         name: "selects",
         level: 2,
         run: |program, _| each_func(program, |_, func, cx| selects::run(func, cx)),
+    },
+    Pass {
+        name: "versions",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| versions::run(func, cx)),
     },
     Pass {
         name: "strips",

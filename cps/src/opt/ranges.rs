@@ -18,14 +18,14 @@ const MAX_LENGTH: i128 = 1 << 48;
 
 /// Signed, with both ends included.
 #[derive(Clone, Copy, PartialEq)]
-struct Range(i128, i128);
+pub struct Range(i128, i128);
 
 impl Range {
-    fn full(width: u8) -> Range {
+    pub fn full(width: u8) -> Range {
         Range(-(1 << (width - 1)), (1 << (width - 1)) - 1)
     }
 
-    fn within(self, other: Range) -> bool {
+    pub fn within(self, other: Range) -> bool {
         other.0 <= self.0 && self.1 <= other.1
     }
 
@@ -76,6 +76,19 @@ pub fn run(func: &mut Func, cx: &mut Context) {
     if changed {
         shrink::run(func, cx);
     }
+}
+
+/// The range of each integer variable where it is defined, if anything is known of it.
+pub fn of_vars(
+    func: &Func,
+    cx: &Context,
+    cfg: &Cfg,
+    definitions: &Definitions,
+) -> SecondaryMap<Var, Option<Range>> {
+    let mut walked = Ranges::new(func, cx, cfg, definitions, SecondaryMap::new());
+    walked.walk();
+    walked.narrowed.into_iter().rev().for_each(|(_, var, before)| walked.ranges[var] = before);
+    walked.ranges
 }
 
 struct Ranges<'a> {
@@ -220,11 +233,7 @@ impl<'a> Ranges<'a> {
                 return self.facts.insert(Fact::Fits(op, a, b), cont).map(drop);
             }
             (Op::Prim(Prim::Compare(op)), true) => (op, a, b),
-            (Op::Prim(Prim::Compare(op)), false) => {
-                let opposites =
-                    [(Eq, Ne), (Ne, Eq), (SLt, SLe), (SLe, SLt), (ULt, ULe), (ULe, ULt)];
-                (opposites.iter().find(|pair| pair.0 == op)?.1, b, a)
-            }
+            (Op::Prim(Prim::Compare(op)), false) => (op.reversed_negation()?, b, a),
             _ => return None,
         };
         let (left, right, gap) =

@@ -90,6 +90,7 @@ pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("ref_compare_swap", Prim::RefCompareSwap),
     ("ref_fetch_add", Prim::RefFetchAdd),
     ("seq_new", Prim::SeqNew),
+    ("scratch", Prim::Scratch),
     ("seq_length", Prim::SeqLength),
     ("seq_get", Prim::SeqGet(0)),
     ("seq_set", Prim::SeqSet(0)),

@@ -46,6 +46,9 @@ impl Rules<'_> {
             {
                 is(&[I64], result)
             }
+            (Prim::Scratch, _, Some(seq)) if matches!(self.kind(seq), TypeKind::Seq { fields, mutable: true } if matches!(fields[..], [ty] if self.is_scalar(ty))) => {
+                is(&[I64], result)
+            }
             (Prim::Peek, _, Some(ty)) if self.is_scalar(ty) => is(&[I64], result),
             (Prim::Poke, &[_, ty], _) if self.is_scalar(ty) => is(&[I64, ty], None),
             (Prim::Address(import), ..) if imports[import].symbol.is_some() => is(&[], Some(I64)),

@@ -44,6 +44,10 @@ pub const ALLOCATION_SLACK: usize = 4096;
 /// results can pass outside registers.
 pub const WORKER_SLOTS: usize = 1 << 15;
 
+/// How many scratch sequences a worker has, and how many elements each holds.
+pub const SCRATCH_SLOTS: usize = 4;
+pub const SCRATCH_LENGTH: usize = 1024;
+
 /// How many bytes of the machine stack hot recursive code may take before it writes its frames to the heap.
 pub const MACHINE_STACK: usize = 232 << 10;
 
@@ -83,12 +87,19 @@ pub struct Worker {
     pub resumed: [usize; 32],
     /// What the threads that run here keep in the worker. See [`threads`].
     pub locals: [usize; threads::LOCALS],
+    /// On x86-64, 1 if code for x86-64-v3 should run here and 2 if code for x86-64-v4 should; else 0.
+    pub cpu_level: usize,
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
     /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
     pub unwound: [usize; UNWOUND_BYTES / WORD],
+    pub scratch: Scratch,
 }
+
+/// Where a vectorised loop keeps its results until it knows that none overflowed.
+#[repr(C, align(64))]
+pub struct Scratch([[u64; SCRATCH_LENGTH]; SCRATCH_SLOTS]);
 
 /// What the first word of a frame points to.
 #[repr(C)]

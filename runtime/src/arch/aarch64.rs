@@ -83,3 +83,8 @@ pub fn prefetch(address: usize) {
         asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
     }
 }
+
+/// Vectors have one width here.
+pub fn cpu_level() -> usize {
+    0
+}

@@ -71,3 +71,14 @@ pub fn prefetch(address: usize) {
     // SAFETY: a prefetch never faults, and every x86-64 has SSE.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address as *const i8) }
 }
+
+/// See [`weft_abi::Worker::cpu_level`].
+pub fn cpu_level() -> usize {
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    let v3 = has!("avx" "avx2" "bmi1" "bmi2" "f16c" "fma" "lzcnt" "movbe" "xsave");
+    // The processors from before VBMI2 lower their clock for 512-bit instructions.
+    let v4 = v3 && has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "avx512vbmi2");
+    usize::from(v3) + usize::from(v4)
+}
