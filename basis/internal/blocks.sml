@@ -43,15 +43,36 @@ struct
       if count <= 4096 then A.copyVector (to, at, from, start, count)
       else forBlocks (count, 0w12, fn (_, i, stop) => A.copyVector (to, at + i, from, start + i, stop - i))
 
+    (* Sums of reals cannot be regrouped by a compiler. These groups are independent, so their loop is vectorised. *)
+    fun foldInFours (start, count, zero, step, combine) =
+      let
+        fun fours (start, count, step) =
+          let
+            val groups = A.alloc (shiftRight (count, 0w2))
+            fun four i = step (i + 3, step (i + 2, step (i + 1, step (i, zero))))
+          in
+            loop (0, A.length groups, (), fn (j, ()) => A.update (groups, j, four (start + 4 * j)));
+            groups
+          end
+        fun add groups (j, sum) = combine (sum, A.sub (groups, j))
+        val grouped = shiftLeft (shiftRight (count, 0w4), 0w4)
+        val small = fours (start, grouped, step)
+        val large = fours (0, A.length small, add small)
+      in
+        loop (start + grouped, start + count, loop (0, A.length large, zero, add large), step)
+      end
+
     (* Folds each block from `zero`, and combines the results in a balanced tree. *)
-    fun reduce (n, zero, step, combine) =
+    fun reduce (n, zero : 'a, step, combine) =
       let
         val block = shiftLeft (1, blockBits n)
         fun tree (start, count) =
-          if count <= block then loop (start, start + count, zero, step)
-          else
+          if count > block then
             let val left = half count
             in combine (Fork.par (fn () => tree (start, left), fn () => tree (start + left, count - left))) end
+          else if (_prim "isReal" : 'a -> bool;) zero andalso count >= 64 then
+            foldInFours (start, count, zero, step, combine)
+          else loop (start, start + count, zero, step)
       in
         WeftBranch.isolate (tree, (0, n))
       end

@@ -135,6 +135,65 @@ fn llvm_vectorises_a_counted_loop() {
     assert!(holds(&pieces(program, "scale", "llvm", "aarch64"), ".2d"));
 }
 
+/// Each is the body of a function of `k`.
+#[cfg(feature = "llvm")]
+const VECTOR_LOOPS: &[&str] = &[
+    "Array.foldl op + k ints",
+    "let fun go (i, s) = if i = k then s else go (i + 1, s + Array.sub (ints, i) * Array.sub (ints, i)) in go (0, 0) end",
+    "Word8Array.foldl (fn (b, s) => s + Word8.toInt b) k bytes",
+    "Word.toInt (Array.foldl (fn (x, s) => s + Word.fromInt x) 0w0 ints)",
+    "(Array.modify (fn x => 3 * x + k) ints; 0)",
+    "(Array.modify (fn x => x * real k) reals; 0)",
+    "(Word8Array.modify (fn b => b + 0w1) bytes; 0)",
+    "Array.sub (Array.tabulate (k, fn i => Array.sub (ints, i) - i), k div 2)",
+    "(ForkJoin.parfor 1000 (0, k) (fn i => Array.update (ints, i, Array.sub (ints, i) + k)); 0)",
+    "floor (Seq.reduce op + 0.0 (Seq.map (fn i => Array.sub (reals, 0) * real i) (Seq.range (0, k))))",
+];
+
+#[cfg(feature = "llvm")]
+#[test]
+fn loops_over_arrays_are_vectorised_at_every_width() {
+    for body in VECTOR_LOOPS {
+        let program = format!(
+            "val n = length (CommandLine.arguments ())
+             val (ints, reals, bytes) = (Array.array (n, n), Array.array (n, 1.0), Word8Array.array (n, 0w1))
+             val () = print (Int.toString ((fn k => {body}) (n div 2)))
+             val () = print (Int.toString (Array.sub (ints, 0) + floor (Array.sub (reals, 0))))
+             val () = print (Word8.toString (Word8Array.sub (bytes, 0)))"
+        );
+        let sandbox = Sandbox::with(&[("p.sml", &program)]);
+        // Filling the arrays takes vector stores, so only arithmetic counts.
+        for (arch, operations, registers) in [
+            ("x86_64", &["vpadd", "vpsub", "vaddpd", "vmulpd"][..], &["%ymm", "%zmm"][..]),
+            ("aarch64", &["add", "sub", "fadd", "fmul", "uaddw"], &["\tv"]),
+        ] {
+            let text = sandbox.weft(&format!("build p.sml --emit asm --target {arch}")).prints();
+            let computes = |line: &&str| operations.iter().any(|op| line.trim().starts_with(op));
+            for register in registers {
+                assert!(
+                    text.lines().filter(computes).any(|line| line.contains(register)),
+                    "{register}: {body}"
+                );
+            }
+        }
+    }
+}
+
+#[cfg(all(feature = "llvm", target_arch = "x86_64"))]
+#[test]
+fn one_executable_runs_on_processors_of_each_width() {
+    let program = "val n = 5000 + length (CommandLine.arguments ())
+        val () = print (Int.toString (Array.foldl op + 0 (Array.tabulate (n, fn i => 2 * i + 1))))";
+    let sandbox = Sandbox::with(&[("p.sml", program)]);
+    sandbox.weft("build p.sml").exits(0);
+    assert_eq!(sandbox.execute("p"), "25000000");
+    // The emulator is there when the other architecture is tested.
+    for cpu in ["Nehalem", "Haswell"].into_iter().filter(|_| sandbox.runnable().len() > 1) {
+        let output = sandbox.command("qemu-x86_64").args(["-cpu", cpu, "p"]).output().unwrap();
+        assert_eq!(output.stdout, b"25000000", "{cpu}");
+    }
+}
+
 #[test]
 fn any_name_makes_a_harmless_symbol() {
     let program = "fun `a b\\\"\\n%$\\x00é`(x: i64) -> (i64) { return(x) }";

@@ -12,7 +12,7 @@ impl Intrinsic {
     /// Whether a tuple is one argument to it, rather than several.
     pub(super) fn takes_any_value(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Cast | IsObject | IsScalar | Touch)
+        matches!(self, Cast | IsObject | IsScalar | IsReal | Touch)
     }
 }
 
@@ -108,6 +108,11 @@ impl Translator<'_> {
                 let ty = self.type_of(value);
                 let is_number = matches!(self.out.types[ty], TypeKind::Int(_) | TypeKind::Real(_));
                 return Some((is_number || ty == Type::BOOL || ty == Type::UNIT).into());
+            }
+            (IsReal, &[value]) => {
+                return Some(
+                    matches!(self.out.types[self.type_of(value)], TypeKind::Real(_)).into(),
+                );
             }
             (IsObject, &[value]) => return Some(self.is_object(self.type_of(value)).into()),
             (Cast, &[value]) if !self.can_cast(self.type_of(value), ty) => {

@@ -99,6 +99,7 @@ intrinsics! {
     Cast = "cast",
     IsObject = "isObject",
     IsScalar = "isScalar",
+    IsReal = "isReal",
     Peek = "peek",
     Poke = "poke",
     PeekArguments = "peekArguments",

@@ -214,3 +214,13 @@ fn a_closure_that_the_runtime_holds_stays_a_closure() {
         fun minus(a: i64, b: i64) -> (i64) { c: i64 = sub(a, b); return(c) }";
     check_unchanged("closures", source);
 }
+
+#[test]
+fn a_store_goes_only_if_nothing_reads_its_type() {
+    let source = "fun f(n: i64) -> (i64) {
+          small: i32 = truncate(n); unread: ref(i32) = ref_new(0:i32); ref_set(unread, small)
+          read: ref(i64) = ref_new(0); call set(read, n) ret back
+        back: x: i64 = ref_get(read); return(x) }
+        fun set(cell: ref(i64), n: i64) { ref_set(cell, n); return() }";
+    check("useless", source, expect![]);
+}

@@ -1,6 +1,7 @@
-//! The passes that place work: `sink` and `strips`.
+//! The passes that place work: `sink`, `hoist`, `selects`, `strips` and `bundles`.
 
 use super::*;
+use crate::analysis::{Cfg, Liveness};
 
 #[test]
 fn an_allocation_sinks_to_the_arm_that_needs_it() {
@@ -166,4 +167,119 @@ fn strips_run_the_same_rounds_at_the_ends_of_the_range() {
             assert_ne!(before, after);
         }
     }
+}
+
+/// `f` fills an array of 40 with values that depend on its argument, and hands it to `g`.
+pub const WITH_ARRAY: &str = "fun f(n: i64) -> (i64) {
+      a: array(i64) = seq_new(40); jump top(0)
+    top(i: i64): go: bool = slt(i, 40); switch go { true => more, false => out }
+    more: x: i64 = xor(n, i); seq_set(a, i, x); j: i64 = add(i, 1); jump top(j)
+    out: call g(a, n) }";
+
+fn length_loop(rest_of_round: &str) -> String {
+    format!(
+        "{WITH_ARRAY} fun h() {{ return() }}
+        fun g(a: array(i64), n: i64) -> (i64) {{ jump top(0)
+        top(i: i64): size: i64 = seq_length(a); go: bool = slt(i, size); switch go {{ true => more, false => out }}
+        more: {rest_of_round} j: i64 = add(i, 1); jump top(j)
+        out: return(i) }}"
+    )
+}
+
+#[test]
+fn a_length_is_read_before_its_loop() {
+    check(
+        "hoist",
+        &length_loop(""),
+        expect![[r#"
+        fun g(v0: array(i64), v1: i64) -> (i64) {
+          v2: i64 = seq_length(v0)
+          jump k1(0)
+        k1(v3: i64):
+          v4: bool = slt(v3, v2)
+          switch v4 { true => k2, false => k3 }
+        k2:
+          v5: i64 = add(v3, 1)
+          jump k1(v5)
+        k3:
+          return(v3)
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_is_hoisted_from_a_loop_that_calls() {
+    check_unchanged("hoist", &length_loop("call h() ret back; back:"));
+}
+
+fn filter_loop(if_below: &str) -> String {
+    format!(
+        "{WITH_ARRAY} fun g(a: array(i64), n: i64) -> (i64) {{ jump top(0, 0)
+        top(i: i64, s: i64): go: bool = slt(i, 40); switch go {{ true => more, false => out }}
+        more: j: i64 = add(i, 1); x: i64 = seq_get(a, i); low: bool = slt(x, 20); switch low {{ true => yes, false => no }}
+        yes: {if_below} jump top(j, t)
+        no: jump top(j, s)
+        out: return(s) }}"
+    )
+}
+
+#[test]
+fn a_branch_on_an_element_becomes_a_choice() {
+    check(
+        "selects",
+        &filter_loop("t: i64 = add(s, x);"),
+        expect![[r#"
+        fun g(v0: array(i64), v1: i64) -> (i64) {
+          jump k1(0, 0)
+        k1(v2: i64, v3: i64):
+          v4: bool = slt(v2, 40)
+          switch v4 { true => k2, false => k3 }
+        k2:
+          v5: i64 = add(v2, 1)
+          v6: i64 = seq_get(v0, v2)
+          v7: bool = slt(v6, 20)
+          v8: i64 = add(v3, v6)
+          v9: i64 = choose(v7, v8, v3)
+          jump k1(v5, v9)
+        k3:
+          return(v3)
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_branch_that_guards_a_store_or_a_division_stays() {
+    check_unchanged("selects", &filter_loop("t: i64 = add(s, x); seq_set(a, i, t);"));
+    check_unchanged("selects", &filter_loop("d: i64 = sub(x, 20); t: i64 = urem(s, d);"));
+}
+
+/// Makes `count` calls, and then uses their results one by one between further calls.
+fn waiting_results(count: usize) -> String {
+    let calls = (0..count).map(|k| format!("call g(n, {k}) ret a{k}; a{k}(x{k}: i64):"));
+    let uses = (0..count).map(|k| format!("call g(s{k}, x{k}) ret b{k}; b{k}(s{}: i64):", k + 1));
+    format!(
+        "fun g(a: i64, b: i64) -> (i64) {{ c: i64 = mul(a, 3); d: i64 = add(c, b); return(d) }}
+        fun f(n: i64) -> (i64) {{ s0: i64 = add(n, 1); {} return(s{count}) }}",
+        calls.chain(uses).collect::<String>()
+    )
+}
+
+#[test]
+fn a_crowd_of_values_waits_in_tuples() {
+    let mut program = text::parse(&waiting_results(600)).unwrap();
+    let f = program.funcs.iter().find(|(_, func)| &*func.name == "f").unwrap().0;
+    program.main = f;
+    super::super::bundles::run(&mut program);
+    let (func, cfg) = (&program.funcs[f], Cfg::of(&program.funcs[f]));
+    let liveness = Liveness::of(func, &cfg);
+    assert!(cfg.order.iter().all(|&cont| liveness.live_in(cont).len() < 128));
+    let (before, after) = run("bundles", &waiting_results(600));
+    assert_ne!(before, after);
+}
+
+#[test]
+fn a_few_values_wait_in_the_frame() {
+    check_unchanged("bundles", &waiting_results(50));
 }

@@ -6,6 +6,7 @@ mod inline;
 mod loops;
 mod ranges;
 mod shrink;
+mod versions;
 
 use super::PIPELINE;
 use crate::interp::{self, Console, Interpreter};
