@@ -219,8 +219,20 @@ fn a_closure_that_the_runtime_holds_stays_a_closure() {
 fn a_store_goes_only_if_nothing_reads_its_type() {
     let source = "fun f(n: i64) -> (i64) {
           small: i32 = truncate(n); unread: ref(i32) = ref_new(0:i32); ref_set(unread, small)
-          read: ref(i64) = ref_new(0); call set(read, n) ret back
+          read: ref(i64) = ref_new(0); call put(read, n) ret back
         back: x: i64 = ref_get(read); return(x) }
-        fun set(cell: ref(i64), n: i64) { ref_set(cell, n); return() }";
-    check("useless", source, expect![]);
+        fun put(cell: ref(i64), n: i64) { ref_set(cell, n); return() }";
+    check(
+        "useless",
+        source,
+        expect![[r#"
+        fun f(v0: i64) -> (i64) {
+          v1: ref(i64) = ref_new(0)
+          call put(v1, v0) ret k1
+        k1:
+          v2: i64 = ref_get(v1)
+          return(v2)
+        }
+    "#]],
+    );
 }
