@@ -18,13 +18,12 @@ struct
   fun spawnc body x = spawn (fn () => body x)
   val exit = WeftThread.exit
   val yield = WeftThread.yield
-  fun joinEvt (Thread {ended, ...}) = WeftEvent.ofLatch ended
+  fun joinEvt thread = WeftEvent.ofLatch (#ended (WeftThreadId.extrasOf thread))
 
   fun newThreadProp (initial : unit -> 'a) =
     let
       exception Property of 'a
-      val () = (_import "weft_uses_thread_properties" : unit -> unit;) ()
-      fun properties () = case getTid () of Thread {properties, ...} => properties
+      fun properties () = #properties (WeftThreadId.extrasOf (getTid ()))
       fun find [] = NONE
         | find (Property x :: _) = SOME x
         | find (_ :: rest) = find rest

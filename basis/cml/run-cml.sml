@@ -15,7 +15,7 @@ struct
 
   fun close ({scope, status, over} : session, result) =
     WeftThread.atomically (fn () =>
-      (WeftLatch.swap (status, NONE, SOME result); WeftScheduler.cancel scope; WeftLatch.set over))
+      (WeftLatch.swap (status, NONE, SOME result); WeftScope.cancel scope; WeftLatch.set over))
 
   fun shutdown result =
     case !current of
@@ -28,16 +28,17 @@ struct
 
   fun doit (main, quantum) =
     let
-      val scope = WeftFiber.Scope {checked = ref 0, parent = WeftFiber.Everlasting}
+      val scope = WeftScope.inside WeftFiber.Everlasting
       val session as {status, over, ...} = {scope = scope, status = ref NONE, over = WeftLatch.new ()}
       val () = if WeftLatch.swap (current, NONE, SOME session) then () else raise Fail "CML is running"
       val () = Option.app setQuantum quantum
-      val WeftThread.Thread {ended, ...} = WeftThread.spawnIn (scope, main)
+      val (first, ended) = WeftThreadId.watched scope
       (* Servers that wait for ever after the first thread has ended are no fault. *)
       fun onDeadlock () =
         if WeftLatch.isOpen ended then close (session, OS.Process.failure) else WeftScheduler.reportDeadlock ()
     in
       WeftScheduler.onDeadlock := onDeadlock;
+      WeftThread.start (first, main);
       WeftThread.awaitAny [over];
       WeftScheduler.settle ();
       WeftScheduler.onDeadlock := WeftScheduler.reportDeadlock;

@@ -67,11 +67,20 @@ struct
     fun tabulate order (rows, cols, f) =
       let
         val (rows, cols) = (fromInt rows, fromInt cols)
-        val cells = A.alloc (area (rows, cols))
+        val count = area (rows, cols)
+        fun fill item =
+          let val cells = A.alloc count
+          in
+            positions order (fn (i, j, k) => (A.update (cells, i * cols + j, item (i, j, k)); k + 1)) 0 (0, 0, rows, cols);
+            Grid {cells = cells, rows = rows, cols = cols}
+          end
+        fun visit k =
+          if order = RowMajor then f (toInt (k div cols), toInt (k mod cols)) else f (toInt (k mod rows), toInt (k div rows))
       in
-        positions order (fn (i, j, ()) => A.update (cells, i * cols + j, f (toInt i, toInt j))) ()
-          (0, 0, rows, cols);
-        Grid {cells = cells, rows = rows, cols = cols}
+        (* Each return gives an array of its own. *)
+        if WeftVector.mayResume () then
+          let val items = WeftVector.tabulate (count, visit) in fill (fn (_, _, k) => WeftVector.sub (items, k)) end
+        else fill (fn (i, j, _) => f (toInt i, toInt j))
       end
 
     fun sub (grid as Grid {cells, ...}, i, j) = A.sub (cells, offset (grid, i, j))

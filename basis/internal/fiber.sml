@@ -16,6 +16,7 @@ struct
     val front : int64 = 5
     val back : int64 = 6
     val mask : int64 = 8
+    val due : int64 = 9
     val reasons : int64 = 10
     val ready : int64 = 11
     val switches : int64 = 12
@@ -39,17 +40,18 @@ struct
   fun restore saved = setNumber (Local.mask, saved)
 
   (* Cancelling a scope cancels those inside it. `checked` is negative once it is cancelled, and otherwise the last
-     count of cancellations at which it was seen to be live. *)
-  datatype scope = Everlasting | Scope of {checked : int64 ref, parent : scope}
+     count of cancellations at which it was seen to be live. `stopped` is a WeftLatch.t that opens then. *)
+  datatype scope = Everlasting | Scope of {checked : int64 ref, stopped : opaque, parent : scope}
   val cancellations : int64 ref = ref 1
 
-  (* The thread is a WeftThread.id, which every fiber inside it shares. *)
-  datatype context = Context of {scope : scope, thread : opaque}
+  (* `session` is the scope of the RunCML.doit that the thread belongs to. WeftThreadId describes the extras. *)
+  datatype thread = Thread of {number : int64, session : scope, extras : opaque}
+  datatype context = Context of {scope : scope, thread : thread}
 
   fun context () : context = load Local.context
 
   fun isCancelledAt (_, Everlasting) = false
-    | isCancelledAt (now, Scope {checked, parent}) =
+    | isCancelledAt (now, Scope {checked, parent, ...}) =
         let val last = !checked
         in
           last <> now andalso (last < 0 orelse isCancelledAt (now, parent)
@@ -65,11 +67,15 @@ struct
     | ShareReadyFibers
       (* Descriptors with the events of `poll`, and nanoseconds, or a negative number for no limit. *)
     | Wait of (int64 * int64) list * int64
+      (* The same for a descriptor's input, except that a cancellation wakes even a fiber that holds a lock. *)
+    | Read of (int64 * int64) list
     | Closed of int64
       (* Takes the fiber's context and what resumes it. *)
     | Block of context * (unit -> unit) -> unit
       (* The same for a branch that has just been stolen, and so has no forks to offer. *)
     | Delegate of context * (unit -> unit) -> unit
+      (* Comes from the runtime, with no fiber. See Note [The join slot] in runtime/src/sched/fork.rs. *)
+    | Guard of unit -> unit
 
   fun offerForks () = if hasForks () then (_import "weft_threads_offer_forks" collects : unit -> unit;) () else ()
 
@@ -77,11 +83,14 @@ struct
   fun ask request =
     let val saved = mask ()
     in
-      case request of Wait _ => offerForks () | Block _ => offerForks () | _ => ();
+      case request of Wait _ => offerForks () | Read _ => offerForks () | Block _ => offerForks () | _ => ();
       store (Local.request, ref request);
       (_import "weft_threads_switch" collects : unit -> unit;) ();
       restore saved
     end
+
+  (* For a cycle that the compiler cannot see. *)
+  fun poll () = if hasThreads () andalso number Local.due > number Local.mask then ask Continue else ()
 
   fun stopIfCancelled () = if number Local.mask = 0 andalso isCancelled (context ()) then ask Continue else ()
 

@@ -23,30 +23,6 @@ struct
 
   fun par (left, right) = fork (left, right, fn a => (a, right ()), fn both => both)
 
-  (* Note [Sharing a loop]. A loop is the left branch of one fork, and runs in strips, each a plain loop. The right
-     branch takes whatever lies past the strip in progress, and halves it, so that its victim can take some back.
-
-     No thief can start before the runtime offers the fork, which happens only while this worker is stopped, and
-     raises the worker's count of offers. So the loop claims a strip by storing its end in `reach` and then finding
-     the count unchanged: any later thief sees that store. Once the count has changed, the loop and the thief each
-     propose a `border`, by compare-and-swap, and both keep to the first. The loop proposes the start of the strip
-     that it tried to claim; a thief proposes what it reads in `reach`, which is that start or that strip's end. *)
-  type share = {offers : word64, offered : int64, reach : int64 ref, border : int64 ref}
-
-  (* No border lies here, since every one is past some index. *)
-  val undecided : int64 = ~0x8000000000000000
-  val unshared : share = {offers = 0w0, offered = 0, reach = ref 0, border = ref undecided}
-
-  fun count offers = (_prim "peek" : word64 -> int64;) offers
-
-  fun settle (border, proposal) =
-    let val earlier = (_prim "refCas" : int64 ref * int64 * int64 -> int64;) (border, undecided, proposal)
-    in if earlier = undecided then proposal else earlier end
-
-  (* A strip cannot be split, so it is at most a quarter of each worker's part of what is left. *)
-  val stripShift = WeftRaw.toWord (64 - (_prim "clz" : int64 -> int64;) (4 * workers - 1))
-  val longestStrip : int64 = 2048
-
   (* Folds `step` over the indices from `lo` up to `hi`; a thief starts from `zero`, and `combine` joins the parts.
      Strips start at `least` iterations, and double. *)
   fun fold {least : int64, lo : int64, hi : int64} zero step combine =

@@ -51,7 +51,7 @@ struct
       | restack (_, top) = top
 
     fun reinstate ({inner, clauses, ...} : 'a suspension, exit : 'r cont) =
-      setHandlers (restack (inner, push (clauses, WeftRaw.cast exit, handlers ())))
+      (WeftFiber.poll (); setHandlers (restack (inner, push (clauses, WeftRaw.cast exit, handlers ()))))
 
     fun continue (rest : 'a suspension, x) : 'r =
       capture (fn exit => (reinstate (rest, exit); resume (#frames rest, fn () => x)))

@@ -25,4 +25,7 @@ struct
     in
       case state of Open => false | Shut => join WeftOffer.Empty | Awaited waiting => join waiting
     end
+
+  fun signalOnAny (latches, offer) =
+    if WeftOffer.any (fn latch => not (enlist (latch, offer))) latches then WeftOffer.signal offer else ()
 end

@@ -10,7 +10,9 @@ struct
     in
       (_prim "capture" : ('a cont -> 'a) -> 'a;) (fn k =>
         body (fn compute =>
-          (WeftBranch.returnTo handlers; (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute))))
+          ( WeftFiber.poll ()
+          ; WeftBranch.returnTo handlers
+          ; (_prim "resume" : 'a cont * (unit -> 'a) -> unit;) (k, compute) )))
     end
 
   fun isolate body compute = (body (compute ()); WeftMain.finish ()) handle e => WeftMain.uncaught e

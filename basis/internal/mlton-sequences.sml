@@ -1,13 +1,8 @@
 structure WeftMLtonArray =
 struct
   fun unfoldi (n, start, step) =
-    let
-      val state = ref start
-      fun next i = let val (x, rest) = step (i, !state) in state := rest; x end
-      val array = Array.tabulate (n, next)
-    in
-      (array, !state)
-    end
+    let val (items, last) = WeftVector.unfold (WeftIndex.fromInt n, start, fn (i, state) => step (WeftIndex.toInt i, state))
+    in (WeftVector.toArray items, last) end
 end
 
 structure WeftMLtonVector =

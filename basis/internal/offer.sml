@@ -9,6 +9,7 @@ struct
     Offer of {claim : claim, context : WeftFiber.context, value : 'gives, resume : 'gets -> unit}
 
   fun sharedClaim () = Shared (ref 0)
+  fun shared (context, resume) : (unit, unit) t = Offer {claim = sharedClaim (), context = context, value = (), resume = resume}
 
   fun stake Sole = true
     | stake (Shared flag) = !flag = 0 andalso WeftLock.swap (flag, 0, 1)
@@ -34,12 +35,22 @@ struct
     | reverseLive (offer :: rest, live, count) =
         if isLive offer then reverseLive (rest, offer :: live, count + 1) else reverseLive (rest, live, count)
 
-  fun added (Empty, offer) = One offer
-    | added (One first, offer) = if isLive first then Many {front = [first], back = [offer], credit = 16} else One offer
-    | added (Many {front, back, credit = 0}, offer) =
+  (* Negative if one is not live. *)
+  fun countIfLive ([], count : int64) = count
+    | countIfLive (offer :: rest, count) = if count >= 0 andalso isLive offer then countIfLive (rest, count + 1) else ~1
+
+  (* Copying a long queue for nothing would add a quarter to the memory of its threads. *)
+  fun renewed (front, back, offer) =
+    case countIfLive (front, countIfLive (back, 16)) of
+      ~1 =>
         let val (later, count) = reverseLive (back, [], 16)
             val (all, count) = reverseLive (reverseOnto (front, []), later, count)
         in Many {front = all, back = [offer], credit = count} end
+    | count => Many {front = front, back = offer :: back, credit = count}
+
+  fun added (Empty, offer) = One offer
+    | added (One first, offer) = if isLive first then Many {front = [first], back = [offer], credit = 16} else One offer
+    | added (Many {front, back, credit = 0}, offer) = renewed (front, back, offer)
     | added (Many {front, back, credit}, offer) = Many {front = front, back = offer :: back, credit = credit - 1}
 
   fun add (queue, offer) = queue := added (!queue, offer)

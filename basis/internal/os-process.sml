@@ -11,13 +11,7 @@ struct
   fun exit status = WeftMain.exit (code status)
   fun terminate status = WeftMain.terminate (code status)
 
-  fun system command =
-    let
-      val ending = WeftFile.withCString command (fn text =>
-        WeftError.check (WeftC.wait (fn () => (_import "weft_sys_system" blocking : word64 -> int64;) text)))
-    in
-      Status ending
-    end
+  fun system command = Status (WeftProcess.system command)
 
   fun getEnv name =
     WeftReply.optional ((_import "weft_sys_getenv" : string * int64 -> int64;) (name, WeftVector.length name))

@@ -1,25 +1,18 @@
 (* Forks whose right branch is cancelled when the left one raises. Only a branch that is stolen becomes a task. *)
 structure WeftCancellingFork =
 struct
-  datatype theft = Possible | Refused | Made of WeftTask.any
+  fun guard action =
+    (_import "weft_guard_fork" collects : opaque -> bool;) (WeftRaw.cast (ref (WeftFiber.Guard action)))
 
-  fun stolen (theft, right) =
+  (* The join waits for this branch, so a cancelled task has stopped before the left one's exception goes on. *)
+  fun stolen right =
     let val task = WeftTask.new right
     in
-      if WeftLatch.swap (theft, Possible, Made (WeftTask.any task)) then WeftTask.runNow task
-      else raise WeftTask.Cancelled
+      if guard (fn () => ignore (WeftTask.abort task)) then raise WeftTask.Cancelled
+      else WeftTask.runNow task handle WeftTask.Cancelled => (WeftScheduler.settle (); raise WeftTask.Cancelled)
     end
 
-  fun refuse theft =
-    if WeftLatch.swap (theft, Possible, Refused) then ()
-    else case !theft of Made task => WeftTask.cancelAll [task] | _ => ()
-
-  fun fork (left, right, unstolen, joined) =
-    let val theft = ref Possible
-    in
-      WeftPlainFork.fork
-        (fn () => left () handle e => (refuse theft; raise e), fn () => stolen (theft, fn () => right ()), unstolen, joined)
-    end
+  fun fork (left, right, unstolen, joined) = WeftPlainFork.fork (left, fn () => stolen (fn () => right ()), unstolen, joined)
 end
 
 structure WeftPair = WeftForkFn (WeftCancellingFork)

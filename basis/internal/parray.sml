@@ -20,6 +20,14 @@ struct
   val keep = SOME
   fun drop () = NONE
 
+  fun reduce combine zero source =
+    let val (count, element) = over (source, fn x => x)
+    in Blocks.reduce (count, zero, fn (i, sum) => combine (sum, element i), combine) end
+
+  fun scan combine zero source =
+    let val (count, element) = over (source, fn x => x)
+    in Seq.take (fromVector (Blocks.prefixes (count, zero, element, combine)), WeftIndex.toInt count) end
+
   local
     fun isBounded () = WeftIndex.intBits () <> 0
     val toWord = _prim "convert" : int -> word64;

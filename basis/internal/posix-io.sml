@@ -87,7 +87,15 @@ struct
 
   fun getlk request = lock "F_GETLK" request
   fun setlk request = lock "F_SETLK" request
-  fun setlkw request = lock "F_SETLKW" request
+
+  fun setlkw request =
+    let fun isTaken error = List.exists (fn name => error = WeftError.Errno (constant name)) ["EAGAIN", "EACCES"]
+    in
+      if WeftFiber.canWait () then
+        WeftWait.retry (fn () =>
+          SOME (setlk request) handle e as WeftError.SysErr (_, SOME error) => if isTaken error then NONE else raise e)
+      else lock "F_SETLKW" request
+    end
 
   (* These work in either blocking mode, and leave the descriptor's flags alone. *)
   fun mkBinReader {fd = Fd fd, name, initBlkMode = _ : bool} = Bin.reader (fd, name)

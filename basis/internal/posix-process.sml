@@ -13,11 +13,10 @@ struct
       case check result of 0 => NONE | child => SOME (Pid child)
     end
 
-  fun environ () = WeftReply.strings ((_import "weft_sys_environ" : unit -> int64;) ())
-  fun packed strings = concat (map cString strings)
+  val environ = WeftProcess.environ
 
   fun replace searchPath (program, arguments, environment) =
-    let val (arguments, environment) = (packed arguments, packed environment)
+    let val (arguments, environment) = (WeftProcess.packed arguments, WeftProcess.packed environment)
     in
       WeftError.fail (WeftError.Errno
         (~ ((_import "weft_sys_exec" : string * bool * string * int64 * string * int64 -> int64;)
@@ -29,15 +28,7 @@ struct
   fun exec (path, arguments) = replace false (path, arguments, environ ())
   fun execp (file, arguments) = replace true (file, arguments, environ ())
 
-  (* `streams` lists the child's descriptors 0, 1 and 2: each is that very descriptor, or above 2. *)
-  fun spawn {program, searchPath, arguments, environment, streams : int64 list} =
-    let val (arguments, environment) = (packed arguments, packed environment)
-    in
-      Pid (check ((_import "weft_sys_spawn" : string * bool * string * int64 * string * int64 * int64 vector -> int64;)
-        ( cString program, searchPath, arguments, WeftVector.length arguments, environment,
-          WeftVector.length environment
-        , vector streams )))
-    end
+  fun spawn command = Pid (WeftProcess.spawn command)
 
   datatype waitpid_arg = W_ANY_CHILD | W_CHILD of pid | W_SAME_GROUP | W_GROUP of pid
   datatype exit_status = W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
@@ -62,10 +53,9 @@ struct
     let
       val target =
         case which of W_ANY_CHILD => ~1 | W_CHILD (Pid pid) => pid | W_SAME_GROUP => 0 | W_GROUP (Pid pid) => ~ pid
-      val answer =
-        check (WeftC.wait (fn () => (_import "weft_sys_wait" blocking : int64 * int64 -> int64;) (target, flags)))
+      val (child, ending) = WeftProcess.await (target, flags)
     in
-      (Pid (answer div 1024), answer mod 1024)
+      (Pid child, ending)
     end
 
   fun waitpid (which, flags) =

@@ -59,18 +59,20 @@ struct
         result
       end
 
-    fun wait (context, continue, descriptors, timeout) =
-      let
-        val offer = WeftOffer.Offer {claim = WeftOffer.sharedClaim (), context = context, value = (), resume = continue}
-        fun each [] = ()
-          | each ((fd, events) :: rest) = (WeftAlarm.addWatcher (fd, events, offer); each rest)
-      in
-        each descriptors;
-        if timeout < 0 then () else WeftAlarm.addTimer (WeftAlarm.after timeout, offer)
-      end
+    fun watch ([], _) = ()
+      | watch ((fd, events) :: rest, offer) = (WeftAlarm.addWatcher (fd, events, offer); watch (rest, offer))
 
-    fun serve (request, reasons, context, continue : unit -> unit) =
+    fun wait (offer, descriptors, timeout) =
+      (watch (descriptors, offer); if timeout < 0 then () else WeftAlarm.addTimer (WeftAlarm.after timeout, offer))
+
+    fun read (offer, descriptors, held) =
+      ( watch (descriptors, offer)
+      ; case context () of
+          Context {scope, ...} => if held = 0 then () else WeftLatch.signalOnAny (WeftScope.latches scope, offer) )
+
+    fun serve (request, reasons, own, held : int64, continue : unit -> unit) =
       let
+        val context = protected (own, held)
         fun yield () =
           (takeNews (); WeftReady.push (context, continue); if number Local.blocked = 0 then next () else leave ())
         fun proceed () = if includes (reasons, tick) then yield () else continue ()
@@ -84,7 +86,8 @@ struct
           case request of
             Yield => yield ()
           | ShareReadyFibers => (WeftReady.share (WeftReady.count ()); proceed ())
-          | Wait (descriptors, timeout) => (wait (context, continue, descriptors, timeout); next ())
+          | Wait (descriptors, timeout) => (wait (WeftOffer.shared (context, continue), descriptors, timeout); next ())
+          | Read descriptors => (read (WeftOffer.shared (context, continue), descriptors, held); next ())
           | Block register => (register (context, continue); next ())
           | Delegate register => register (context, continue)
           | _ => proceed ()
@@ -105,17 +108,21 @@ struct
       in
         setNumber (Local.interrupted, 0);
         setNumber (Local.request, 0);
-        serve (request, reasons, protected (own, held), continue)
+        serve (request, reasons, own, held, continue)
       end
 
     (* Called when no fiber can ever run again. It must make one ready. *)
     val onDeadlock : (unit -> unit) ref = ref (fn () => ())
 
+    fun runGuard () =
+      if number Local.request = 0 then ()
+      else case !(load Local.request) before setNumber (Local.request, 0) of Guard action => action () | _ => ()
+
     fun entered () =
       let val reasons = number Local.reasons
       in
         if number Local.interrupted <> 0 then interrupted reasons
-        else (if includes (reasons, deadlock) then !onDeadlock () else takeNews (); next ())
+        else (runGuard (); if includes (reasons, deadlock) then !onDeadlock () else takeNews (); next ())
       end
 
     fun start () =
@@ -134,11 +141,7 @@ struct
 
     val () = onDeadlock := reportDeadlock
 
-    (* Cancels a scope. Its fibers may go on running until `settle` has returned. *)
-    fun cancel Everlasting = ()
-      | cancel (Scope {checked, ...}) =
-          (checked := ~1; (_prim "refFetchAdd" : int64 ref * int64 -> int64;) (cancellations, 1); ())
-
+    (* Returns once no cancelled fiber is running. *)
     fun settle () =
       (hold (); if WeftReady.isParallel then (_import "weft_threads_settle" collects : unit -> unit;) () else (); release ())
   end

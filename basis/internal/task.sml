@@ -16,7 +16,7 @@ struct
       case context () of
         Context {scope, thread} =>
           Task { state = ref (Pending body), ended = WeftLatch.new ()
-               , context = Context {scope = Scope {checked = ref 0, parent = scope}, thread = thread} }
+               , context = Context {scope = WeftScope.inside scope, thread = thread} }
 
     (* Masked, so that no cancellation comes between the outcome and the latch. *)
     fun conclude (Task {state, ended, ...}, from, outcome) =
@@ -36,32 +36,30 @@ struct
       let val task as Task {context, ...} = new body
       in WeftThread.atomically (fn () => WeftReady.push (context, fn () => launch task)); task end
 
-    fun poll (Task {state, ...}) = case !state of Done outcome => SOME outcome | _ => NONE
+    (* Cancelling a scope does not visit the tasks inside it, so whoever next looks at one concludes it. *)
+    fun poll (task as Task {state, context, ...}) =
+      case !state of
+        Done outcome => SOME outcome
+      | seen =>
+          if isCancelled context then (stopIfCancelled (); conclude (task, seen, Raised Cancelled); poll task) else NONE
 
-    fun same (a, b) = (_prim "identical" : scope * scope -> bool;) (a, b)
-
-    fun encloses (Everlasting, _) = true
-      | encloses (_, Everlasting) = false
-      | encloses (outer, inner as Scope {parent, ...}) = same (outer, inner) orelse encloses (outer, parent)
-
-    (* Cancelling a scope does not visit the tasks inside it, so a fiber outside must look from time to time. *)
-    fun patience (Context {scope = Scope {parent, ...}, ...}) : int64 =
-          if encloses (parent, scopeOf (context ())) then ~1 else 20000000
-      | patience _ = ~1
+    (* One of these opens when the task ends, unless the caller is cancelled too. *)
+    fun signals (Task {ended, context = Context {scope = Scope {parent, ...}, ...}, ...}) =
+          ended :: (if WeftScope.encloses (parent, scopeOf (context ())) then [] else WeftScope.latches parent)
+      | signals (Task {ended, ...}) = [ended]
 
     (* Leaves the task to its own fiber. *)
-    fun wait (task as Task {state, context, ended}) =
-      case !state of
-        Done (Value x) => x
-      | Done (Raised e) => raise e
-      | _ =>
-          if isCancelled context then (stopIfCancelled (); raise Cancelled)
-          else (WeftThread.awaitAnyFor ([ended], patience context); wait task)
+    fun wait task =
+      case poll task of
+        SOME (Value x) => x
+      | SOME (Raised e) => raise e
+      | NONE => (WeftThread.awaitAny (signals task); wait task)
 
     fun withdraw (Task {context, ...}) = WeftThread.atomically (fn () => WeftReady.withdraw context)
 
     (* Whatever cancels the parent of such a task cancels the task too, so the parent may run it. *)
-    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) = same (parent, scopeOf (context ()))
+    fun isChild (Task {context = Context {scope = Scope {parent, ...}, ...}, ...}) =
+          WeftScope.same (parent, scopeOf (context ()))
       | isChild _ = false
 
     fun await (task as Task {state, ...}) =
@@ -81,13 +79,14 @@ struct
         Done _ => false
       | Running =>
           WeftThread.atomically (fn () =>
-            (WeftScheduler.cancel (scopeOf context); conclude (task, Running, Raised Cancelled); true))
+            (WeftScope.cancel (scopeOf context); conclude (task, Running, Raised Cancelled); true))
       | pending => if conclude (task, pending, Raised Cancelled) then (withdraw task; false) else abort task
 
     fun cancel task = if abort task then WeftScheduler.settle () else ()
 
-    type any = {ended : WeftLatch.t, abort : unit -> bool}
-    fun any (task as Task {ended, ...}) : any = {ended = ended, abort = fn () => abort task}
+    type any = {signals : unit -> WeftLatch.t list, abort : unit -> bool}
+    fun any task : any =
+      {signals = fn () => case poll task of NONE => signals task | SOME _ => [], abort = fn () => abort task}
 
     fun cancelAll (tasks : any list) =
       let
@@ -101,8 +100,7 @@ struct
     fun race (tasks : any list, decide : unit -> 'r option) : 'r =
       let
         fun unfinished [] = []
-          | unfinished (({ended, ...} : any) :: rest) =
-              if WeftLatch.isOpen ended then unfinished rest else ended :: unfinished rest
+          | unfinished ((task : any) :: rest) = WeftOffer.reverseOnto (#signals task (), unfinished rest)
         fun loop () =
           let val latches = unfinished tasks
           in

@@ -4,19 +4,14 @@ struct
 
   fun atomically action = let val saved = WeftFiber.mask () in action () before WeftFiber.restore saved end
 
-  fun finish (Thread {ended, ...}) = atomically (fn () => WeftLatch.set ended)
+  fun finish thread = atomically (fn () => WeftThreadId.finish thread)
 
   fun run body =
     ( body () handle e => WeftMain.complain ("unhandled exception in a thread: ", e)
     ; finish (WeftThreadId.current ()) )
 
-  fun spawnIn (session, body : unit -> unit) =
-    let val thread = WeftThreadId.new session
-    in
-      atomically (fn () =>
-        WeftReady.push (WeftThreadId.contextOf thread, fn () => WeftScheduler.launch (fn () => run body)));
-      thread
-    end
+  fun start (thread, body : unit -> unit) =
+    atomically (fn () => WeftReady.push (WeftThreadId.contextOf thread, fn () => WeftScheduler.launch (fn () => run body)))
 
   fun yield () = WeftFiber.ask WeftFiber.Yield
 
@@ -24,8 +19,9 @@ struct
   fun spawn body =
     let
       val Thread {session, ...} = WeftThreadId.current ()
-      val thread as Thread {number, ...} = spawnIn (session, body)
+      val thread as Thread {number, ...} = WeftThreadId.new session
     in
+      start (thread, body);
       if number mod 1024 = 0 andalso WeftReady.count () >= 512 then yield () else (); thread
     end
 
@@ -38,16 +34,7 @@ struct
       Thread {number = 0, ...} => (WeftMain.finish (); raise Match)
     | thread => (finish thread; vanish ())
 
-  (* Waits until one of the latches is open, or for so many nanoseconds if that is not negative. *)
-  fun awaitAnyFor (latches, timeout : int64) =
-    WeftFiber.ask (WeftFiber.Block (fn (context, continue) =>
-      let
-        val offer = WeftOffer.Offer {claim = WeftOffer.sharedClaim (), context = context, value = (), resume = continue}
-      in
-        if WeftOffer.any (fn latch => not (WeftLatch.enlist (latch, offer))) latches then WeftOffer.signal offer
-        else if timeout < 0 then ()
-        else WeftAlarm.addTimer (WeftAlarm.after timeout, offer)
-      end))
-
-  fun awaitAny latches = awaitAnyFor (latches, ~1)
+  (* Waits until one of the latches is open. *)
+  fun awaitAny latches =
+    WeftFiber.ask (WeftFiber.Block (fn fiber => WeftLatch.signalOnAny (latches, WeftOffer.shared fiber)))
 end

@@ -36,6 +36,11 @@ struct
       if mayResume () then #1 (unfold (n, (), fn (i, ()) => (f i, ())))
       else A.freeze (A.tabulate (n, f))
 
+    fun toArray v = let val a = A.alloc (length v) in A.copyVector (a, 0, v, 0, length v); a end
+
+    (* Each return gives an array of its own. *)
+    fun tabulateArray (n, f) = if mayResume () then toArray (tabulate (n, f)) else A.tabulate (n, f)
+
     fun fromList list = A.freeze (A.fromList list)
     fun fromRevList list = A.freeze (A.fromRevList list)
 

@@ -5,11 +5,29 @@ struct
 
   (* It may return early. *)
   fun sleepOn (fd, writing) =
-    WeftFiber.ask (WeftFiber.Wait ([(fd, WeftC.constant (if writing then "POLLOUT" else "POLLIN"))], ~1))
+    WeftFiber.ask
+      (if writing then WeftFiber.Wait ([(fd, WeftC.constant "POLLOUT")], ~1)
+       else WeftFiber.Read [(fd, WeftC.constant "POLLIN")])
+
+  (* A task that is cancelled while it holds a stream's lock runs on until it lets go, but must take no input. *)
+  fun givesUp (_, writing) = not writing andalso WeftFiber.isCancelled (WeftFiber.context ())
+  fun cancelled () = ~ (WeftC.constant "ECANCELED")
 
   (* So that no other thread of this worker comes between the test and the transfer. *)
   fun holdOnceReady target =
-    (WeftFiber.hold (); if isReady target then () else (WeftFiber.release (); sleepOn target; holdOnceReady target))
+    ( WeftFiber.hold ()
+    ; if isReady target orelse givesUp target then () else (WeftFiber.release (); sleepOn target; holdOnceReady target) )
+
+  (* For what no descriptor announces. The pauses grow with the wait, to 20 ms. *)
+  fun retry (attempt : unit -> 'a option) =
+    let
+      fun after pause =
+        case attempt () of
+          SOME result => result
+        | NONE => (WeftFiber.ask (WeftFiber.Wait ([], pause)); after (WeftRaw.min (pause + pause div 8, 20000000)))
+    in
+      after 100000
+    end
 
   fun mayBlock fd =
     let val flags = (_import "weft_sys_fcntl" : int64 * int64 * int64 -> int64;) (fd, WeftC.constant "F_GETFL", 0)
@@ -20,10 +38,7 @@ struct
     if WeftFiber.canWait () andalso (patient orelse mayBlock fd) then
       let
         val () = holdOnceReady (fd, writing)
-        (* A task that was cancelled while it held a stream's lock has come this far, but must take no input. *)
-        val result =
-          if not writing andalso WeftFiber.isCancelled (WeftFiber.context ()) then ~ (WeftC.constant "ECANCELED")
-          else WeftC.wait call
+        val result = if givesUp (fd, writing) then cancelled () else WeftC.wait call
       in
         WeftFiber.release (); result
       end
@@ -63,7 +78,7 @@ struct
         let val result = call (WeftC.constant "MSG_DONTWAIT")
         in
           if result = ~ (WeftC.constant "EAGAIN") andalso patient andalso mayBlock fd then
-            (sleepOn (fd, writing); attempt ())
+            (sleepOn (fd, writing); if givesUp (fd, writing) then cancelled () else attempt ())
           else result
         end
     in

@@ -21,7 +21,7 @@ struct
   val fromList = A.fromList
 
   fun array (n, x) = A.tabulate (WeftIndex.fromInt n, fn _ => x)
-  fun tabulate (n, f) = A.tabulate (WeftIndex.fromInt n, fn i => f (WeftIndex.toInt i))
+  fun tabulate (n, f) = WeftVector.tabulateArray (WeftIndex.fromInt n, fn i => f (WeftIndex.toInt i))
   fun vector a = A.toVector (window a)
 
   fun copy {src, dst, di} = WeftChecked.copy A.copy (window src, dst, di)

@@ -53,8 +53,9 @@ struct
   fun tab5D (a, b, c, d, e, f) = over a (fn i => tab4D (b, c, d, e, fn (j, k, l, m) => f (i, j, k, l, m)))
 
   val concat = append
+  val reduce = WeftPArray.reduce
   fun segreduce (combine, zero, arrays) = map (reduce combine zero) arrays
-  fun scan combine zero array = #1 (Seq.scan combine zero array)
+  val scan = WeftPArray.scan
   fun app f array = foldl (fn (x, ()) => f x) () array
   fun toString show separator array = "[|" ^ String.concatWith separator (List.map show (toList array)) ^ "|]"
 end

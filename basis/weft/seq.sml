@@ -230,7 +230,7 @@ struct
       val (both, middle) = joined pair
       val result = A.alloc (A.length both)
     in
-      WeftSort.merge (isLess compare, both, 0, middle, middle, A.length both, result, 0);
+      WeftBranch.isolate (WeftSort.merge, (isLess compare, both, 0, middle, middle, A.length both, result, 0));
       ofArray result
     end
 

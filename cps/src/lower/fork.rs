@@ -16,6 +16,7 @@ use super::statics::{describe, word};
 use super::{Common, Links};
 use crate::ir::*;
 use std::mem::offset_of;
+use weft_abi::entry::{FROM_RIGHT, RAISED};
 use weft_abi::{Descriptor, Header, WORD, entry};
 use weft_flat::{self as flat, Alias, Data, Operand, Ty};
 
@@ -25,10 +26,6 @@ const THIEF: usize = 2 * size_of::<Descriptor>();
 /// After them comes the address of its `Stub::Joined`.
 const ON_JOINED: usize = 3 * size_of::<Descriptor>();
 pub const DESCRIPTOR_BYTES: usize = ON_JOINED + WORD;
-
-// The bits in the header tag of an outcome.
-const FROM_RIGHT: u16 = 1;
-const RAISED: u16 = 2;
 
 /// The code that each fork needs for when it is offered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

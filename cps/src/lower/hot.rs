@@ -1,5 +1,6 @@
 //! Chooses the hot recursive code that runs on the machine stack. See Note [Stacked code].
 
+use super::continuations::uses_frame;
 use super::natives::Natives;
 use crate::analysis::{Cfg, Loops, Reach, components};
 use crate::ir::*;
@@ -95,7 +96,8 @@ fn examine(
     let loops = Loops::of(&cfg);
     let mut calls = Calls { needs_heap: program.roots().contains(&id), ..Calls::default() };
     for &cont in &cfg.order {
-        let exit = &func.conts[cont].exit;
+        let ContData { stmts, exit, .. } = &func.conts[cont];
+        calls.needs_heap |= stmts.iter().any(|stmt| uses_frame(program, stmt.op));
         for call in
             exit.calls().filter(|call| call.known().is_none_or(|callee| natives[callee].is_none()))
         {

@@ -3,6 +3,7 @@
 mod body;
 mod builder;
 mod calls;
+mod continuations;
 mod convention;
 mod data;
 mod effort;
@@ -45,6 +46,8 @@ pub struct Target {
 pub fn lower(program: &Program, target: &Target) -> flat::Module {
     let analyse = |program| Shared::of(program, target.registers, target.stacks_hot_code);
     let shared = analyse(program);
+    let direct = shared.reach.captures.then(|| continuations::prepare(program, &shared.reach));
+    let shared = direct.as_ref().map_or(shared, analyse);
     let prepared = shared.reach.threads.then(|| threads::prepare(&shared));
     let shared = prepared.as_ref().map_or(shared, analyse);
     let plans: Vec<Plan> = shared.reach.funcs.par_iter().map(|&id| Plan::of(&shared, id)).collect();

@@ -3,6 +3,7 @@
 //! A function that cannot allocate, poll or recurse needs no heap frame from its caller, whose pointers
 //! cannot move meanwhile. If it can raise, its first result is the exception, or 0.
 
+use super::continuations::uses_frame;
 use super::layout::{ConRep, Layouts};
 use crate::analysis::{Cfg, Reach};
 use crate::ir::*;
@@ -61,7 +62,10 @@ fn examine(
     for &cont in &cfg.order {
         let data = &func.conts[cont];
         if reach.forks && cfg.is_loop_header(cont)
-            || data.stmts.iter().any(|stmt| allocates(program, layouts, stmt.op))
+            || data
+                .stmts
+                .iter()
+                .any(|stmt| allocates(program, layouts, stmt.op) || uses_frame(program, stmt.op))
         {
             return None;
         }

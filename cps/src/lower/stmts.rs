@@ -234,7 +234,9 @@ impl Body<'_> {
 
     fn call_import(&mut self, id: ImportId, stmt: &Stmt, args: &[Operand]) -> Operands {
         let import = &self.shared.program.imports[id];
-        if let Some(results) = self.b.access_local(import, args) {
+        if let Some(results) =
+            self.b.access_local(import, args).or_else(|| self.access_frame(import, args))
+        {
             return results;
         }
         let kinds: Vec<&TypeKind> =

@@ -34,7 +34,7 @@ pub fn prepare(shared: &Shared) -> Program {
     program
 }
 
-fn add_import(program: &mut Program, symbol: &str, mode: ImportMode) -> ImportId {
+pub fn add_import(program: &mut Program, symbol: &str, mode: ImportMode) -> ImportId {
     program.imports.push(Import { symbol: Some(symbol.to_owned()), mode, signed: Vec::new() })
 }
 
@@ -46,7 +46,7 @@ fn add_stub(program: &mut Program, symbol: &str) -> FuncId {
     program.funcs.push(stub)
 }
 
-fn call(callee: FuncId, args: Values, ret: Cont) -> Exit {
+pub fn call(callee: FuncId, args: Values, ret: Cont) -> Exit {
     Exit::Call { call: Call { callee: Callee::Func(callee), args }, ret, exn: Cont::RAISE }
 }
 

@@ -148,7 +148,7 @@ pub fn retain_indexed<A: smallvec::Array>(
 }
 
 impl Func {
-    pub(super) fn param_types(&self, cont: Cont) -> TypeList {
+    pub(crate) fn param_types(&self, cont: Cont) -> TypeList {
         self.conts[cont].params.iter().map(|&param| self.vars[param]).collect()
     }
 
@@ -201,7 +201,7 @@ impl Func {
         to
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.conts.values().map(|cont| cont.stmts.len() + 1).sum()
     }
 }

@@ -25,6 +25,7 @@ mod versions;
 
 use crate::ir::Program;
 use context::each_func;
+pub(crate) use {edit::Definitions, inline::splice::splice, shrink::tidy};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -57,8 +57,8 @@ pub struct Analysis<'a> {
     pub components: FxHashMap<Var, Vec<Group>>,
     /// The exceptions whose declaration may run twice, with its level.
     stamped: FxHashMap<Con, u32>,
-    /// Whether live code captures a continuation.
-    pub captures: bool,
+    /// Whether one call may return twice. Threads capture continuations too, but resume each once.
+    pub resumes_twice: bool,
     /// Whether live code changes the rounding mode.
     pub sets_rounding: bool,
 }
@@ -300,11 +300,13 @@ impl<'a> Walker<'a> {
         with_stack(|| match &program.exprs[expr].kind {
             ExprKind::Var(var) => self.use_var(*var),
             ExprKind::Con(con) => self.use_con(*con),
-            ExprKind::Intrinsic(Intrinsic::Capture) => self.found.captures = true,
             ExprKind::Foreign(foreign)
                 if let Foreign::Import { symbol: Some(symbol), .. } = &**foreign =>
             {
                 self.found.sets_rounding |= symbol == super::rounding::SET_MODE;
+                self.found.resumes_twice |= ["weft_uses_effects", "weft_uses_continuations"]
+                    .iter()
+                    .any(|mark| symbol == mark);
             }
             ExprKind::Fn(rules) => {
                 let function = self.add_function(Body::Clauses(smallvec![*rules]), &[], expr);

@@ -39,7 +39,7 @@ impl Translator<'_> {
                 return self.joined(dest, lowered, fork);
             }
             (Capture, [_]) => return self.call(Callee::Capture, args.into(), lowered, dest),
-            (MayResume, []) => Some(self.analysis.captures.into()),
+            (MayResume, []) => Some(self.analysis.resumes_twice.into()),
             (Resume, &[cont, thunk]) => {
                 let awaited = self.lower(self.types.parts(first)[0]);
                 let args = smallvec![cont, self.without_argument(thunk, awaited)];

@@ -34,6 +34,9 @@ pub const RECLAIM: &str = "weft_reclaim";
 /// `roots[1]` a record with that branch's outcome. The first to arrive gets 0 and leaves ML code. The
 /// second gets 1, with the first one's outcome in `roots[2]`. `root_count` is 2.
 pub const JOIN: &str = "weft_join";
+/// The bits in the header tag of an outcome.
+pub const FROM_RIGHT: u16 = 1;
+pub const RAISED: u16 = 2;
 
 /// `fn(worker)`; both may collect, and the roots stay in the worker from one to the other. They
 /// bracket a C call that may block, during which other workers collect without this one.

@@ -39,6 +39,10 @@ impl Header {
         (size & 0xff) << 8 | (pointers & 0xff) << 16 | (size >> 8) << 40 | (pointers >> 8) << 52
     }
 
+    pub const fn tag(self) -> u16 {
+        (self.0 >> (8 * Self::TAG_OFFSET)) as u16
+    }
+
     pub const fn kind(self) -> Kind {
         match self.0 & 3 {
             0 => Kind::Frame,

@@ -28,6 +28,8 @@ pub const POINTER_LOCALS: usize = 8;
 pub const INTERRUPTED: usize = 0;
 /// In the first worker, the scheduler's frame, which is old.
 pub const SCHEDULER: usize = 1;
+/// What the scheduler is asked to do, or 0.
+pub const REQUEST: usize = 2;
 /// The running thread's context and its effect handlers, which a call from C sets aside.
 pub const INHERITED: [usize; 2] = [3, 4];
 

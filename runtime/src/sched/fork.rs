@@ -4,12 +4,17 @@
 //! A promoted fork frame's join slot is [`OFFERED`]. A thief or the owner claims the right branch by changing it to
 //! [`CLAIMED`]. If the thief won, the first branch to end replaces that with its outcome, and the second finds it there.
 //! The slot alone decides who runs what. A deque only says where to look, so a frame may be resumed on any worker.
+//!
+//! A thief whose branch must stop if the left one raises first replaces [`CLAIMED`] with a *guard*: a request to the
+//! scheduler, which a raise that arrives first passes on. So such a fork costs nothing more until it is stolen.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
+use weft_abi::entry::RAISED;
+use weft_abi::threads::REQUEST;
 use weft_abi::{FRAME_JOIN, FRAME_PARENT, WORD};
 
 use crate::Runtime;
@@ -19,6 +24,8 @@ use crate::worker::Worker;
 
 pub const OFFERED: usize = 0;
 const CLAIMED: usize = usize::MAX;
+/// A pointer tag that a guard has and an outcome lacks. [`CLAIMED`] has it too.
+const PENDING: usize = 0b10;
 
 /// The offered fork frames of one worker, oldest first. Only a promoted frame gets here, so the lock is off the path
 /// of an ordinary fork.
@@ -134,16 +141,68 @@ pub unsafe fn join(worker: &'static Worker) -> bool {
     // SAFETY: as the caller promises; a collection keeps the root up to date.
     let slot = || join_slot(unsafe { Object::at(worker.root(0).get()) });
     let outcome = worker.root(1);
+    if slot().get() & PENDING != 0 {
+        prepare_to_share(worker, outcome, slot());
+    }
+    // The first branch's Release publishes its outcome and all its writes to the second's Acquire.
+    let arrive = |seen| (seen & PENDING != 0).then(|| outcome.get());
+    match slot().atomic().fetch_update(AcqRel, Acquire, arrive) {
+        Ok(guard) => {
+            // SAFETY: as the caller promises.
+            if guard != CLAIMED && unsafe { is_left_raise(outcome.get()) } {
+                worker.local(REQUEST).set(guard & !PENDING);
+            }
+            false
+        }
+        Err(first) => {
+            worker.root(2).set(first);
+            true
+        }
+    }
+}
+
+/// # Safety
+/// The value is an outcome, and the worker is running.
+unsafe fn is_left_raise(outcome: usize) -> bool {
+    // SAFETY: as the caller promises.
+    unsafe { Object::at(outcome) }.header().tag() == RAISED
+}
+
+/// Lets the value in a root go into a join slot. May collect, and so move the slot.
+fn prepare_to_share(worker: &'static Worker, root: Slot, slot: Slot) {
     let heap = &worker.runtime.heap;
-    if slot().get() == CLAIMED && heap.young.holds(outcome.get()) {
+    if heap.young.holds(root.get()) {
         if heap.young_is_shared() {
-            // Promoting the outcome would stop the world, and sharing one more young object costs nothing.
-            worker.remember(slot());
+            // Promoting the value would stop the world, and sharing one more young object costs nothing.
+            worker.remember(slot);
         } else {
             heap::collect_nursery(worker);
         }
     }
-    // The first branch's Release publishes its outcome and all its writes to the second's Acquire.
-    let first = slot().atomic().compare_exchange(CLAIMED, outcome.get(), AcqRel, Acquire).err();
-    first.inspect(|&first| worker.root(2).set(first)).is_some()
+}
+
+/// Sets the guard of the innermost fork, and says whether its left branch has raised already. May collect.
+///
+/// # Safety
+/// The caller is that fork's stolen branch, and `guard` is a request.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn weft_guard_fork(guard: usize) -> i32 {
+    let worker = Worker::current();
+    let slot = || {
+        // SAFETY: the first root is the current frame, and the walk ends at the fork's.
+        let frame = |link: Slot| unsafe { Object::at(link.get()) };
+        let mut link = worker.root(0);
+        while frame(link).descriptor().on_steal == 0 {
+            link = frame(link).word(FRAME_PARENT / WORD);
+        }
+        join_slot(frame(link))
+    };
+    let root = worker.local(REQUEST);
+    root.set(guard);
+    prepare_to_share(worker, root, slot());
+    // Release publishes the guard to the left branch's arrival, and Acquire reads that one's outcome.
+    let left = slot().atomic().compare_exchange(CLAIMED, root.get() | PENDING, AcqRel, Acquire);
+    root.set(0);
+    // SAFETY: only the left branch's outcome can have replaced the thief's claim.
+    left.is_err_and(|outcome| unsafe { is_left_raise(outcome) }).into()
 }

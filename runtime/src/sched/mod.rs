@@ -3,7 +3,6 @@
 mod calls;
 mod fork;
 mod gang;
-mod loops;
 mod signal;
 mod threads;
 mod watcher;

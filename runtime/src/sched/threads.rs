@@ -50,7 +50,7 @@ impl Worker {
     }
 
     pub(super) fn has_other_work(&self) -> bool {
-        self.local(READY).get() != 0 || self.local(BLOCKED).get() != 0
+        [READY, BLOCKED, REQUEST].iter().any(|&index| self.local(index).get() != 0)
     }
 
     fn scheduler(&self) -> usize {
@@ -267,8 +267,10 @@ impl Thief {
     pub(super) fn take_turn(&mut self, reasons: usize) {
         let worker = self.worker;
         worker.set_away(false);
-        let stolen = self.pick(|other| !other.deque.is_empty()).and_then(fork::steal);
-        if let Some(frame) = stolen {
+        if worker.local(REQUEST).get() != 0 {
+            // A join has left a guard, and a stolen branch would overwrite it.
+        } else if let Some(frame) = self.pick(|other| !other.deque.is_empty()).and_then(fork::steal)
+        {
             worker.stats.steals.add(1);
             // The branch unmasks once it has told the worker whose it is.
             self.enter(frame.descriptor().on_steal, frame.address());
