@@ -18,12 +18,12 @@ struct
   fun spawnc body x = spawn (fn () => body x)
   val exit = WeftThread.exit
   val yield = WeftThread.yield
-  fun joinEvt thread = WeftEvent.ofLatch (#ended (WeftThreadId.extrasOf thread))
+  fun joinEvt thread = WeftEvent.ofLatch (WeftThreadId.ended thread)
 
   fun newThreadProp (initial : unit -> 'a) =
     let
       exception Property of 'a
-      fun properties () = #properties (WeftThreadId.extrasOf (getTid ()))
+      fun properties () = WeftThreadId.properties (getTid ())
       fun find [] = NONE
         | find (Property x :: _) = SOME x
         | find (_ :: rest) = find rest

@@ -40,23 +40,20 @@ struct
     fun protected (context, 0 : int64) = context
       | protected (Context {thread, ...}, _) = Context {scope = Everlasting, thread = thread}
 
-    datatype held = Unheld | Held of context * int64
-
     (* Blocks a fiber whose mask was `saved`. `register` gets its context and what resumes it. *)
     fun block (saved, register : context * ('a -> unit) -> unit) : 'a =
       let
         val () = offerForks ()
         val handlers = WeftBranch.bequeathHandlers ()
-        (* One word, since it stays in the frame of every blocked thread. *)
-        val held = if saved = 0 then Unheld else Held (context (), saved)
-        val result = capture (fn k =>
+        fun suspend k =
           ( register (protected (context (), saved), fn x => resume (k, fn () => x))
           ; resume (WeftBranch.nothing (), next)
-          ; WeftBranch.nothing () ))
+          ; WeftBranch.nothing () )
+        fun finish mask = (if WeftBranch.isTracked () then WeftBranch.setHandlers handlers else (); restore mask)
       in
-        if WeftBranch.isTracked () then WeftBranch.setHandlers handlers else ();
-        case held of Unheld => restore 0 | Held (own, saved) => (store (Local.context, own); restore saved);
-        result
+        (* Two frames, so that the usual one is small. *)
+        if saved = 0 then capture suspend before finish 0
+        else let val own = context () in capture suspend before (store (Local.context, own); finish saved) end
       end
 
     fun watch ([], _) = ()
