@@ -36,8 +36,8 @@ pub fn run(func: &mut Func, cx: &Context) {
         let mut kept = Vec::new();
         for stmt in std::mem::take(&mut func.conts[cont].stmts).into_iter().rev() {
             let effect = stmt.effect(cx.imports);
-            let lowest =
-                stmt.var.and_then(|var| needed_by[var]).filter(|_| effect <= Effect::Builds);
+            let may_move = effect <= Effect::Builds && !follows_its_test(func, &cfg, cont, &stmt);
+            let lowest = stmt.var.and_then(|var| needed_by[var]).filter(|_| may_move);
             let may_cross_calls =
                 effect == Effect::Builds && stmt.args.len() <= 3 || stmt.args.is_empty();
             let suits = |&below: &Cont| {
@@ -63,4 +63,13 @@ pub fn run(func: &mut Func, cx: &Context) {
     for (cont, arrived) in arrivals.iter_mut() {
         func.conts[cont].stmts.splice(0..0, arrived.drain(..).rev());
     }
+}
+
+/// The overflow test just before has computed this result already.
+fn follows_its_test(func: &Func, cfg: &Cfg, cont: Cont, stmt: &Stmt) -> bool {
+    let (Op::Prim(Prim::Binary(op)), &[pred]) = (stmt.op, &cfg.preds[cont][..]) else {
+        return false;
+    };
+    let test = func.conts[pred].stmts.last();
+    test.is_some_and(|test| test.op == Op::Prim(Prim::Overflows(op)) && test.args == stmt.args)
 }
