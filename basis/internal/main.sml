@@ -28,7 +28,17 @@ struct
           (2, memory, size)))
     ; () )
 
-  fun complain (what : string, e) = say (WeftVector.concat [what, exnMessage e, "\n"])
+  (* The lines that say where `e` was raised, or none. *)
+  fun backtrace (e, isReport) =
+    let val lines = (_prim "backtrace" : exn * bool -> word64;) (e, isReport)
+    in
+      if lines = 0w0 then ""
+      else let val text = WeftC.loadString lines in (_import "free" : word64 -> unit;) lines; text end
+    end
+
+  (* The trace comes first, since making the message may raise. *)
+  fun complain (what : string, e) =
+    let val trace = backtrace (e, true) in say (WeftVector.concat [what, exnMessage e, "\n", trace]) end
 
   fun terminate (status : int64) =
     ((_import "weft_exit" : int32 -> unit;) ((_prim "convert" : int64 -> int32;) status); raise Match)

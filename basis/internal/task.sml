@@ -26,7 +26,7 @@ struct
       case !state of
         pending as Pending body =>
           if WeftLatch.swap (state, pending, Running) then
-            (conclude (task, Running, Value (WeftBranch.isolate (body, ())) handle e => Raised e); ())
+            (conclude (task, Running, Value (WeftBranch.isolate (body, ())) handle e => (WeftHistory.keep (); Raised e)); ())
           else ()
       | _ => ()
 

@@ -52,7 +52,7 @@ struct
   structure Exn : MLTON_EXN =
   struct
     val addExnMessager = WeftExn.addMessager
-    fun history (_ : exn) : string list = []
+    val history = WeftHistory.history
     fun defaultTopLevelHandler e = (WeftMain.report e; raise Match)
     fun getTopLevelHandler () = getOpt (!WeftMain.handler, WeftMain.report)
     fun setTopLevelHandler handler = WeftMain.handler := SOME handler

@@ -17,7 +17,7 @@ struct
     fun getOSName () = "Linux"
   end
 
-  fun exnHistory (_ : exn) : string list = []
+  val exnHistory = WeftHistory.history
   val getCmdName = CommandLine.name
   val getArgs = CommandLine.arguments
   fun getAllArgs () = getCmdName () :: getArgs ()

@@ -59,11 +59,12 @@ impl Backend {
     }
 
     pub fn target(&self, arch: Arch, compile: &Compile) -> weft_cps::Target {
+        let runs = |name| compile.skip_pass.iter().all(|pass| pass != name);
         weft_cps::Target {
             registers: (self.registers)(arch),
             convention: self.convention,
-            stacks_hot_code: compile.level >= 2
-                && !compile.skip_pass.iter().any(|pass| pass == "stack"),
+            stacks_hot_code: compile.level >= 2 && runs("stack"),
+            leaves_trails: runs("backtraces"),
         }
     }
 

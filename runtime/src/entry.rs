@@ -84,3 +84,33 @@ pub unsafe extern "C" fn weft_unwound(worker: Abi, outermost: usize) -> usize {
     // SAFETY: the module's contract; compiled code has written whole frames from `outermost` on.
     os::keeping_errno(|| unsafe { heap::adopt_frames(Worker::from_abi(worker), outermost) })
 }
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_fold_trail(worker: Abi) {
+    // SAFETY: the module's contract.
+    os::keeping_errno(|| unsafe { Worker::from_abi(worker) }.fold_trail());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_save_trail(worker: Abi) -> usize {
+    // SAFETY: the module's contract.
+    unsafe { Worker::from_abi(worker) }.save_trail().address()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_restore_trail(worker: Abi, saved: usize) {
+    // SAFETY: the module's contract; compiled code passes what `weft_save_trail` gave.
+    unsafe { Worker::from_abi(worker).restore_trail(Object::at(saved)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_recall_trail(worker: Abi, exception: usize) -> u64 {
+    // SAFETY: the module's contract.
+    unsafe { Worker::from_abi(worker) }.recall_trail(exception).into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn weft_backtrace(worker: Abi, exception: usize, is_report: u64) -> usize {
+    // SAFETY: the module's contract.
+    unsafe { Worker::from_abi(worker) }.backtrace(exception, is_report != 0) as usize
+}

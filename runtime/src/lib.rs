@@ -17,6 +17,7 @@ mod stats;
 mod sys;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod worker;
 
 use std::sync::atomic::AtomicBool;

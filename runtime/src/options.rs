@@ -20,6 +20,7 @@ pub struct Options {
     pub nursery: Option<usize>,
     pub stats: bool,
     pub stress: bool,
+    pub hides_backtraces: bool,
 }
 
 impl Options {
@@ -40,6 +41,7 @@ impl Options {
             nursery: read("WEFT_NURSERY", size)?,
             stats: read("WEFT_STATS", switch)? == Some(1),
             stress: read("WEFT_STRESS", switch)? == Some(1),
+            hides_backtraces: read("WEFT_BACKTRACE", switch)? == Some(0),
         };
         while let Some(marker) =
             arguments.get(1).filter(|&&word| word == c"@mpl" || word == c"@MLton")
@@ -112,6 +114,7 @@ pub struct Config {
     pub largest_nursery: usize,
     pub stats: bool,
     pub stress: bool,
+    pub backtraces: bool,
 }
 
 impl Config {
@@ -143,6 +146,7 @@ impl Config {
             largest_nursery: fit(largest),
             stats: options.stats,
             stress: options.stress,
+            backtraces: !options.hides_backtraces,
         }
     }
 

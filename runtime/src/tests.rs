@@ -35,6 +35,7 @@ impl Mutator {
             forks: forks.into(),
             globals: globals.as_mut_ptr(),
             global_count: globals.len(),
+            places: std::ptr::null(),
         };
         let worker = Runtime::start(
             &Options { workers: Some(workers), ..options },
@@ -221,6 +222,7 @@ fn fork(ml: Mutator, on_steal: usize, pointer: Slot, number: usize) {
         stacked: 0,
         resume_point: 0,
         unchecked_results: 0,
+        place: 0,
     };
     let descriptor =
         Box::leak(Box::new(Descriptor { offered: Box::leak(Box::new(plain())), ..plain() }));

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
 use crate::sched::{Calls, Deque};
 use crate::stats::WorkerStats;
+use crate::trace::Tally;
 use crate::{Runtime, arch, os};
 
 /// A worker's fields belong to its own thread while it is running, and otherwise to whoever has stopped the world.
@@ -23,6 +24,8 @@ pub struct Worker {
     pub tracer: Mutex<Tracer>,
     pub stats: WorkerStats,
     pub calls: Calls,
+    /// The earlier entries of a long trail.
+    pub tally: Mutex<Tally>,
     /// Polled by other threads.
     pub running: CacheLine<AtomicBool>,
     pub deque: CacheLine<Deque>,
@@ -71,6 +74,7 @@ impl Worker {
             tracer: Mutex::default(),
             stats: WorkerStats::default(),
             calls: Calls::default(),
+            tally: Mutex::default(),
             running: CacheLine::default(),
             deque: CacheLine::default(),
         };
@@ -129,6 +133,19 @@ impl Worker {
         stack_floor,
         base_frame
     );
+
+    /// The trail's origin, and above it its length.
+    pub fn trail_head(&self) -> Slot {
+        self.slot_at(offset_of!(Home, abi.trail.origin))
+    }
+
+    pub fn caught(&self) -> Slot {
+        self.slot_at(offset_of!(Home, abi.trail.caught))
+    }
+
+    pub fn here(&self) -> Slot {
+        self.slot_at(offset_of!(Home, abi.trail.here))
+    }
 
     pub fn limit(&self) -> &AtomicUsize {
         self.slot_at(offset_of!(Home, abi.limit)).atomic()

@@ -86,7 +86,7 @@ impl Host for Console {
             ("weft_sys_regular_size", _) => (-1).into(),
             ("weft_worker_count", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
-            ("weft_yield" | "weft_collect_all", _) => return Ok(None),
+            ("weft_yield" | "weft_keep_trail" | "weft_collect_all", _) => return Ok(None),
             _ => match libm(symbol, args) {
                 Some(real) => Val::Bits(real.to_bits()),
                 None => int_inf(symbol, args)?,

@@ -142,7 +142,8 @@ impl<'a, H: Host> Interpreter<'a, H> {
             }
             Prim::Address(_) => return fault("the interpreter has no addresses for C symbols"),
             Prim::Import(import) => self.import(import, result, &args)?,
-            Prim::Unpolled => Val::Undefined,
+            Prim::Unpolled | Prim::Raising(_) | Prim::Caught => Val::Undefined,
+            Prim::Backtrace => Val::Bits(0),
             Prim::Touch | Prim::Cast => args[0].clone(),
         })
     }

@@ -1,6 +1,6 @@
 //! Functions, their continuations, and the terms inside them.
 
-use super::{Con, Const, FuncId, Global, Pos, Prim, Type, TypeList};
+use super::{Con, Const, FuncId, Global, PlaceId, Pos, Prim, Type, TypeList};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -86,6 +86,8 @@ pub type Vars = SmallVec<[Var; 4]>;
 pub struct Func {
     pub name: Arc<str>,
     pub pos: Pos,
+    /// The positions of raises, and of the calls that have been inlined here.
+    pub places: PrimaryMap<PlaceId, Pos>,
     pub results: TypeList,
     pub vars: PrimaryMap<Var, Type>,
     /// May hold continuations that nothing reaches; their contents mean nothing.
@@ -201,7 +203,8 @@ impl Func {
     /// A function with an empty entry.
     pub fn new(name: Arc<str>, pos: Pos, results: TypeList) -> Func {
         let conts = std::iter::repeat_with(ContData::default).take(3).collect();
-        Func { name, pos, results, vars: PrimaryMap::new(), conts, top_level: false }
+        let (places, vars) = Default::default();
+        Func { name, pos, places, results, vars, conts, top_level: false }
     }
 
     pub fn params(&self) -> &[Var] {

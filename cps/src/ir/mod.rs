@@ -6,15 +6,17 @@
 
 mod constant;
 mod func;
+mod pos;
 mod prim;
 mod types;
 mod visit;
 
 pub use constant::*;
 pub use func::*;
+pub use pos::*;
 pub use prim::*;
 pub use types::*;
-pub use weft_flat::{BinaryOp, CompareOp, Pos, UnaryOp};
+pub use weft_flat::{BinaryOp, CompareOp, UnaryOp};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
@@ -47,8 +49,8 @@ pub struct Program {
     pub on_exhausted: FuncId,
     /// Takes nothing, and runs for each call from C, on any worker. It returns, as does a library's `main`.
     pub on_call: Option<FuncId>,
-    /// The paths that [`Pos::file`] indexes.
-    pub files: Vec<String>,
+    /// What [`Pos::source`] indexes.
+    pub sources: Vec<Source>,
 }
 
 /// A C symbol. A sequence or `ref` argument arrives as the address of its contents; an `IntInf`,

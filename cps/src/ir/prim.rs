@@ -1,6 +1,6 @@
 //! The table of primitives. None raises: a front end tests first and raises for itself.
 
-use super::{BinaryOp, CompareOp, Import, ImportId, ImportMode, Op, Stmt, UnaryOp};
+use super::{BinaryOp, CompareOp, Import, ImportId, ImportMode, Op, PlaceId, Stmt, UnaryOp};
 use cranelift_entity::PrimaryMap;
 
 /// Indices, lengths and counts are `I64` and in range; no length exceeds 2^48. A `u16` says which field of a cell or element.
@@ -72,6 +72,13 @@ pub enum Prim {
     Import(ImportId),
     /// `(value)`: keeps the value alive up to here.
     Touch,
+    /// `()`: a raise starts here, which begins a new backtrace. `(exception)`: the same, unless that is the
+    /// exception last `Caught`, whose backtrace goes on.
+    Raising(PlaceId),
+    /// `(exception)`: says whose the current backtrace is. It follows the raise with no call between.
+    Caught,
+    /// `(exception, is_report)`: the lines of its backtrace as a C string to `free`, or 0.
+    Backtrace,
     /// In a loop's header, says that the loop ends soon and so need not poll.
     Unpolled,
     /// `(value)`: the same value, at its own type, or from a boxed type to `Opaque` or back.
@@ -113,6 +120,7 @@ impl Stmt {
                 RefSet(_) | RefCompareSwap | RefFetchAdd | SeqSet(_) | SeqCompareSwap
                 | SeqFetchAdd => Effect::Writes,
                 SeqCopy | BytesSet | Poke | Import(_) | Touch | Unpolled => Effect::Writes,
+                Raising(_) | Caught | Backtrace => Effect::Writes,
             },
         }
     }

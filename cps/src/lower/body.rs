@@ -4,8 +4,8 @@ use super::builder::Builder;
 use super::convention::{ON_RAISE, ON_RETURN};
 use super::layout::Rep;
 use super::plan::{Entry, Plan};
-use super::stack::WAYS;
-use super::{Links, Shared};
+use super::stack::{WAYS, Way};
+use super::{Links, Shared, places};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -30,7 +30,10 @@ pub struct Body<'a> {
     /// The builder's count of unwindings at the start of this continuation.
     pub unwindings: usize,
     /// In a stacked function, where the calls with each frame go when they raise or unwind.
-    pub abnormal: FxHashMap<usize, Block>,
+    /// With several calls, the local says which descriptor to write.
+    pub abnormal: FxHashMap<usize, (Block, Option<Local>)>,
+    /// The block that raises each constant to the caller.
+    pub raises: FxHashMap<Value, Block>,
     /// In a stacked function, its parameters and the block after the check at its entry.
     start: Option<(Vec<(Local, Rep)>, Block)>,
 }
@@ -44,7 +47,7 @@ pub fn lower(
 ) -> (flat::Func, Option<flat::Data>) {
     let func = plan.func;
     let effort = if plan.runs_once { Effort::RunsOnce } else { Effort::Straight };
-    let mut b = Builder::new(shared, func.name.to_string(), func.pos, effort);
+    let mut b = Builder::new(shared, func.name.to_string(), places::flat(func.pos), effort);
     let is_stacked = match entry {
         Entry::Closure(captures) => shared.is_stacked_closure(plan.id, captures),
         Entry::Head(_) => plan.is_stacked,
@@ -74,14 +77,15 @@ pub fn lower(
         wrapped,
         unwindings: 0,
         abnormal,
+        raises: FxHashMap::default(),
         start: None,
     };
     match entry {
         Entry::Head(cont) => body.enter_head(cont),
         Entry::Native => body.enter_native(),
         Entry::Closure(captures) => body.enter_closure(captures),
-        Entry::Return(frame) => body.resume(frame, plan.targets(plan.frames[frame].site).0),
-        Entry::Raise(frame) => body.resume(frame, plan.targets(plan.frames[frame].site).1),
+        Entry::Return(frame) => body.resume(frame, Way::Return),
+        Entry::Raise(frame) => body.resume(frame, Way::Raise),
         Entry::Fork(frame, stub) => body.enter_fork_stub(frame, stub),
     }
     // In reverse postorder, so that the room left by every forward edge is known.
@@ -89,7 +93,7 @@ pub fn lower(
         body.lower_cont(plan.cfg.order[rank]);
     }
     if let Some((params, start)) = &body.start {
-        body.b.block = first;
+        (body.b.block, body.b.place) = (first, shared.places.of_entry(plan.id));
         let checks_heap = body.checks_heap_at_entry();
         body.b.guard_entry(params, *start, !plan.frames.is_empty(), checks_heap);
     }
@@ -191,6 +195,7 @@ impl Body<'_> {
         let data = &self.plan.func.conts[cont];
         (self.b.block, self.b.room) = self.blocks[&cont];
         (self.point, self.unwindings) = ((cont, 0), self.b.unwindings);
+        self.b.place = self.shared.places.of_cont(self.plan.id, cont);
         if self.plan.cfg.is_loop_header(cont) {
             self.b.room = 0;
             if !self.plan.unpolled.contains(cont) {
@@ -202,6 +207,7 @@ impl Body<'_> {
             self.point.1 += 1;
         }
         match &data.exit {
+            _ if let Some(exception) = data.raised_constant() => self.raise_constant(exception),
             Exit::Jump { to, args } => {
                 let args = self.operands(args);
                 self.go(*to, &args);
@@ -218,7 +224,7 @@ impl Body<'_> {
         let (block, room) = self.blocks.entry(cont).or_insert_with(|| {
             let block = self.b.new_block(false);
             self.b.func.blocks[block].cold = self.plan.cold.contains(cont);
-            self.b.func.blocks[block].pos = self.plan.func.conts[cont].pos;
+            self.b.func.blocks[block].pos = places::flat(self.plan.func.conts[cont].pos);
             self.queue.push(Reverse(self.plan.cfg.rank(cont)));
             (block, usize::MAX)
         });

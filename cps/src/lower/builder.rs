@@ -21,6 +21,8 @@ pub struct Builder<'a> {
     pub stack: Option<Stack>,
     /// How many places so far empty the machine stack. Only live variables survive one.
     pub unwindings: usize,
+    /// Where the code being built is, for backtraces.
+    pub place: u32,
 }
 
 pub fn at(base: impl Into<Operand>, offset: i32) -> Address {
@@ -54,6 +56,7 @@ impl<'a> Builder<'a> {
             frame,
             stack: None,
             unwindings: 0,
+            place: 0,
         }
     }
 

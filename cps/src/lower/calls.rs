@@ -9,8 +9,8 @@ use super::plan::Entry;
 use super::stack::{WAYS, Way};
 use super::statics::word;
 use crate::ir::*;
-use weft_abi::WORD;
-use weft_flat::{self as flat, Alias, Block, Operand, Operands, Ty};
+use weft_abi::{WORD, trail};
+use weft_flat::{self as flat, Alias, Block, Local, Operand, Operands, Ty};
 
 impl Body<'_> {
     pub fn lower_call(&mut self, call: &Call, ret: Cont, exn: Cont) {
@@ -35,7 +35,7 @@ impl Body<'_> {
                 self.frame_fields(index, Some(self.b.frame.into())),
                 self.live_unless_room(frame.record.object_bytes()),
             );
-            let descriptor = self.links.descriptor(self.plan.id, frame.descriptor);
+            let descriptor = self.descriptor();
             let pushed = self.b.allocate(descriptor, &frame.record, fields, 0, &live);
             self.b.assign(self.b.frame, pushed);
             return self.tail_call(call);
@@ -59,27 +59,44 @@ impl Body<'_> {
         fields
     }
 
-    /// Where a stacked call with this frame goes when it raises or unwinds. Also adds the frame's resume points.
+    /// That of the frame which the current continuation pushes.
+    fn descriptor(&self) -> Operand {
+        self.links.descriptor(self.plan.id, self.plan.descriptor_at[self.point.0])
+    }
+
+    /// Where the current stacked call goes when it raises or unwinds.
     fn abnormal_block(&mut self, index: usize) -> Block {
-        if let Some(&known) = self.abnormal.get(&index) {
-            return known;
-        }
         self.b.settled_alloc();
-        let (frame, from, block) =
-            (&self.plan.frames[index], (self.b.block, self.b.room), self.b.new_block(true));
+        let (from, block) = ((self.b.block, self.b.room), self.b.new_block(true));
+        let known = self.abnormal.get(&index).copied();
+        let (shared, descriptor) = known.unwrap_or_else(|| self.shared_abnormal_block(index));
+        self.b.block = block;
+        self.b.write_trail(self.b.alloc.into(), self.b.current_place());
+        descriptor.inspect(|&local| self.b.assign(local, self.descriptor()));
+        self.b.exit(flat::Exit::Goto(shared));
+        (self.b.block, self.b.room) = from;
+        block
+    }
+
+    /// What follows for all the calls with this frame. Also adds the frame's resume points.
+    fn shared_abnormal_block(&mut self, index: usize) -> (Block, Option<Local>) {
+        let (frame, block) = (&self.plan.frames[index], self.b.new_block(true));
+        let varying = (frame.sites > 1).then(|| self.b.local(Ty::I64));
         let (ret, exn) = self.plan.targets(frame.site);
         (self.b.block, self.b.room) = (block, 0);
         let unwinding = self.b.split_abnormal();
         let exception = self.b.stack.as_ref().expect("the function is stacked").carried.into();
+        let length = self.b.offset(self.b.alloc.into(), trail::ENTRY_BYTES as i32);
         if exn.is_local() {
+            self.b.set_trail_length(length);
             self.b.reload_alloc();
             self.go(exn, &[exception]);
         } else {
-            self.b.pass_raise_on(exception);
+            self.b.pass_raise_on(length, exception);
         }
         self.b.block = unwinding;
         let fields = self.frame_fields(index, None);
-        self.b.unwind(self.links.descriptor(self.plan.id, frame.descriptor), &frame.record, fields);
+        self.b.unwind(varying.map_or(self.descriptor(), Operand::from), &frame.record, fields);
         for (way, cont) in
             [(Way::Return, ret), (Way::Raise, exn)].into_iter().filter(|way| way.1.is_local())
         {
@@ -96,8 +113,7 @@ impl Body<'_> {
             let outcomes = self.b.resumed_values([Ty::I64; 2]);
             self.join(index, fork, &outcomes);
         }
-        (self.b.block, self.b.room) = from;
-        *self.abnormal.entry(index).or_insert(block)
+        *self.abnormal.entry(index).or_insert((block, varying))
     }
 
     /// The closure goes last, so that a function without captures can ignore it.
@@ -175,8 +191,13 @@ impl Body<'_> {
     }
 
     /// Starts the code that a frame runs for a return or a raise.
-    pub fn resume(&mut self, frame: usize, cont: Cont) {
+    pub fn resume(&mut self, frame: usize, way: Way) {
+        let (ret, exn) = self.plan.targets(self.plan.frames[frame].site);
+        let cont = if way == Way::Raise { exn } else { ret };
         let values = self.b.enter_returned(self.machine_types(&self.plan.func.conts[cont].params));
+        if way == Way::Raise {
+            self.b.add_frame_to_trail();
+        }
         self.pop_into(frame, cont, &values);
     }
 
@@ -244,6 +265,9 @@ impl Body<'_> {
             let exception = results.remove(0);
             let raised = self.b.compare(CompareOp::Ne, exception, word(0));
             let returned = self.b.branch(raised, true);
+            if self.b.place != 0 {
+                self.b.add_to_trail(self.b.current_place());
+            }
             self.go(exn, &[exception]);
             self.b.block = returned;
         }

@@ -49,9 +49,11 @@ pub fn describe_offered(
     links: &Links,
     plan: &Plan,
     index: usize,
+    place: (usize, Operand),
 ) -> usize {
     let stub = |stub| links.code(plan.id, Entry::Fork(index, stub));
     let offered = [
+        place,
         (ON_RETURN, stub(Stub::LeftReturned)),
         (ON_RAISE, Common::LeftRaised.code()),
         (offset_of!(Descriptor, on_steal), stub(Stub::Stolen)),
@@ -109,7 +111,8 @@ impl Body<'_> {
                 args.dedup();
                 self.restore(index, &args);
                 let (descriptor, live) = (
-                    self.links.descriptor(self.plan.id, frame.descriptor + THIEF),
+                    self.links
+                        .descriptor(self.plan.id, self.plan.descriptor_at[frame.site] + THIEF),
                     self.live_locals(&args),
                 );
                 let pushed = self.b.allocate(
@@ -163,6 +166,16 @@ impl Builder<'_> {
     }
 
     fn box_and_arrive(&mut self, outcome: &Record, tag: u16, values: &[Operand]) {
+        if tag & RAISED == 0 {
+            return self.box_exactly(outcome, tag, values);
+        }
+        // The branch that arrives second raises, perhaps on another worker.
+        let live = [(values[0].local().expect("a parameter is a local"), Rep::POINTER)];
+        let trail = self.collecting(&live, |b| b.call_runtime(entry::SAVE_TRAIL, &[], &[Ty::I64]));
+        self.box_exactly(&Record::of([Rep::POINTER; 2]), tag, &[values[0], trail[0]]);
+    }
+
+    fn box_exactly(&mut self, outcome: &Record, tag: u16, values: &[Operand]) {
         let live: Vec<_> = values
             .iter()
             .zip(&outcome.fields)
@@ -197,7 +210,8 @@ impl Builder<'_> {
         for outcome in [left, right] {
             let raised = self.outcome_has(outcome, RAISED);
             let returned = self.branch(raised, false);
-            let exception = self.load_word(outcome, WORD);
+            let [exception, trail] = [WORD, 2 * WORD].map(|offset| self.load_word(outcome, offset));
+            self.call_runtime(entry::RESTORE_TRAIL, &[trail], &[]);
             self.leave_as_unoffered(ON_RAISE, &[exception]);
             self.block = returned;
         }

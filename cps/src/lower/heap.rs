@@ -32,6 +32,7 @@ impl Builder<'_> {
             self.store(root_slot(index), root.into(), Alias::Worker);
         }
         self.store(worker(offset_of!(Worker, root_count)), word(roots.len() as u64), Alias::Worker);
+        self.note_here();
         self.save_alloc();
         let result = calls(self);
         self.reload(self.alloc, worker(offset_of!(Worker, alloc)));

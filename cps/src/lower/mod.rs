@@ -12,11 +12,13 @@ mod heap;
 mod hot;
 mod layout;
 mod natives;
+mod places;
 mod plan;
 mod stack;
 mod statics;
 mod stmts;
 mod threads;
+mod trail;
 
 use crate::analysis::Reach;
 use crate::ir::*;
@@ -26,10 +28,11 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use indexmap::IndexSet;
 use layout::Layouts;
 use natives::{Native, Natives};
+use places::Places;
 use plan::{Entry, Plan};
 use rayon::prelude::*;
 use stack::{WAYS, Way};
-use statics::{Section, Statics, describe, extend, word, write};
+use statics::{Section, Statics, describe, extend, place_field, word, write};
 use std::mem::offset_of;
 use weft_abi::{Descriptor, WORD, entry};
 use weft_flat::{self as flat, Data, ExternId, Operand, Order, Registers, Symbol, Ty};
@@ -41,10 +44,12 @@ pub struct Target {
     pub convention: weft_abi::Convention,
     /// Whether hot recursive code runs on the machine stack.
     pub stacks_hot_code: bool,
+    /// Whether a raise leaves a trail for backtraces.
+    pub leaves_trails: bool,
 }
 
 pub fn lower(program: &Program, target: &Target) -> flat::Module {
-    let analyse = |program| Shared::of(program, target.registers, target.stacks_hot_code);
+    let analyse = |program| Shared::of(program, target);
     let shared = analyse(program);
     let direct = shared.reach.captures.then(|| continuations::prepare(program, &shared.reach));
     let shared = direct.as_ref().map_or(shared, analyse);
@@ -64,15 +69,16 @@ pub fn lower(program: &Program, target: &Target) -> flat::Module {
         Common::ALL.iter().map(|common| common.lower(&shared)).chain(bodies).collect();
     let (descriptors, header) =
         (descriptors(&shared, &links, &plans), program_header(&shared, &links, target));
+    let places = shared.places.table(shared.program);
     let Statics { constants, pointer_globals, scalar_globals, .. } = shared.statics;
     flat::Module {
         funcs: funcs.into(),
-        data: [constants, descriptors, pointer_globals, scalar_globals, header]
+        data: [constants, descriptors, pointer_globals, scalar_globals, places, header]
             .into_iter()
             .chain(stacked_descriptors.into_iter().flatten())
             .collect(),
         externs: shared.externs.into_iter().collect(),
-        files: program.files.clone(),
+        files: program.sources.iter().map(|source| source.path.to_string()).collect(),
         cpu_level: offset_of!(weft_abi::Worker, cpu_level) as i32,
     }
 }
@@ -88,13 +94,18 @@ struct Shared<'a> {
     /// How many integer and float registers carry results.
     results: (usize, usize),
     statics: Statics,
+    places: Places,
+    /// Whether the runtime may hold the trail of an exception that is not the latest.
+    keeps_trails: bool,
+    leaves_trails: bool,
     externs: IndexSet<String>,
     /// The index of each function's cycle of direct calls.
     component: SecondaryMap<FuncId, usize>,
 }
 
 impl<'a> Shared<'a> {
-    fn of(program: &'a Program, registers: Registers, stacks: bool) -> Shared<'a> {
+    fn of(program: &'a Program, target: &Target) -> Shared<'a> {
+        let Target { registers, stacks_hot_code: stacks, leaves_trails, .. } = *target;
         let (reach, layouts) = (Reach::of(program), Layouts::of(program));
         let components = reach.call_components();
         let natives = natives::choose(program, &reach, &layouts, &components);
@@ -114,11 +125,14 @@ impl<'a> Shared<'a> {
         }
         let mut externs: IndexSet<String> = entry::ALL.map(str::to_owned).into();
         externs.extend(
-            [entry::COLLECT, entry::REMEMBER]
+            [entry::COLLECT, entry::REMEMBER, entry::FOLD_TRAIL]
                 .map(|name| format!("{name}{}", entry::PRESERVING_SUFFIX)),
         );
         externs.extend(program.imports.values().filter_map(|import| import.symbol.clone()));
         Shared {
+            places: Places::of(program, &reach, &layouts),
+            leaves_trails,
+            keeps_trails: externs.contains(weft_abi::trail::KEEP),
             program,
             registers,
             reach,
@@ -258,18 +272,14 @@ impl Common {
 
     fn lower(self, shared: &Shared) -> flat::Func {
         let mut b =
-            Builder::new(shared, format!("{self:?}"), Pos::default(), flat::Effort::Straight);
+            Builder::new(shared, format!("{self:?}"), flat::Pos::default(), flat::Effort::Straight);
         match self {
-            Common::PassReturn | Common::PassRaise => {
-                let (way, types) = if self == Common::PassRaise {
-                    (ON_RAISE, vec![Ty::I64])
-                } else {
-                    (ON_RETURN, b.result_register_types())
-                };
-                let values = b.enter_returned(types);
+            Common::PassReturn => {
+                let values = b.enter_returned(b.result_register_types());
                 b.pop_frame();
-                b.leave(way, values);
+                b.leave(ON_RETURN, values);
             }
+            Common::PassRaise => b.pass_raise(),
             Common::LeftRaised | Common::RightRaised | Common::Arrive if !shared.reach.forks => {}
             Common::LeftRaised => b.left_raised(),
             Common::RightRaised => b.right_raised(),
@@ -291,8 +301,11 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
             let code = links.code(plan.id, plan.closure_entry(captures));
             describe(&mut data, shape.descriptor, &shape.record, &[(ON_RETURN, code)]);
         }
-        for (index, frame) in plan.frames.iter().enumerate() {
-            let at = links.place(plan.id).descriptors + frame.descriptor;
+        for &site in &plan.cfg.order {
+            let Some(index) = plan.frame_at[site] else { continue };
+            let frame = &plan.frames[index];
+            let at = links.place(plan.id).descriptors + plan.descriptor_at[site];
+            let place = place_field(shared.places.of_cont(plan.id, site));
             let code = |target: Cont, entry, way, pass_on: Common| match target.is_local() {
                 true if plan.is_stacked => Common::Resume(way).code(),
                 true => links.code(plan.id, entry),
@@ -300,11 +313,10 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
             };
             let ((ret, exn), mut addresses) =
                 (plan.targets(frame.site), links.resume_fields(plan, index));
-            addresses.extend(
-                frame
-                    .unchecked_results
-                    .map(|bits| (offset_of!(Descriptor, unchecked_results), word(bits))),
-            );
+            addresses.extend(frame.unchecked_results.map(|bits| {
+                (offset_of!(Descriptor, unchecked_results), Operand::Const(Ty::I32, bits))
+            }));
+            addresses.push(place);
             addresses.push((
                 ON_RETURN,
                 code(ret, Entry::Return(index), Way::Return, Common::PassReturn),
@@ -312,7 +324,7 @@ fn descriptors(shared: &Shared, links: &Links, plans: &[Plan]) -> Data {
             addresses
                 .push((ON_RAISE, code(exn, Entry::Raise(index), Way::Raise, Common::PassRaise)));
             if matches!(plan.func.conts[frame.site].exit, Exit::Fork(_)) {
-                let offered = fork::describe_offered(&mut data, at, links, plan, index);
+                let offered = fork::describe_offered(&mut data, at, links, plan, index, place);
                 addresses.push((offset_of!(Descriptor, offered), Section::Descriptors.at(offered)));
             }
             describe(&mut data, at, &frame.record, &addresses);
@@ -332,6 +344,7 @@ fn program_header(shared: &Shared, links: &Links, target: &Target) -> Data {
         (offset_of!(Header, on_exhausted), root(shared.program.on_exhausted)),
         (offset_of!(Header, on_call), shared.program.on_call.map_or(word(0), root)),
         (offset_of!(Header, forks), word(shared.reach.forks.into())),
+        (offset_of!(Header, places), Section::Places.at(0)),
         (offset_of!(Header, globals), Section::PointerGlobals.at(0)),
         (
             offset_of!(Header, global_count),

@@ -38,8 +38,8 @@ pub struct Frame {
     /// Live too, but cheaper to compute again from the others, in this order.
     pub recomputed: Vec<Var>,
     pub record: Record,
-    /// The offset of its descriptor among those of this function.
-    pub descriptor: usize,
+    /// How many continuations push it.
+    pub sites: usize,
     /// See [`stack::unchecked_results`].
     pub unchecked_results: Option<u64>,
 }
@@ -57,6 +57,8 @@ pub struct Plan<'a> {
     pub frames: Vec<Frame>,
     /// The frame that each continuation's exit pushes.
     pub frame_at: SecondaryMap<Cont, Option<usize>>,
+    /// The offset of that frame's descriptor among those of this function. Each call has its own.
+    pub descriptor_at: SecondaryMap<Cont, usize>,
     pub descriptor_bytes: usize,
     /// Whether its body is one stacked function, the first of `entries`.
     pub is_stacked: bool,
@@ -104,6 +106,7 @@ impl<'a> Plan<'a> {
             entries: Default::default(),
             frames: Vec::new(),
             frame_at: SecondaryMap::new(),
+            descriptor_at: SecondaryMap::new(),
             descriptor_bytes: 0,
             is_stacked: shared.stacked.funcs.contains(id),
         };
@@ -171,8 +174,12 @@ impl<'a> Plan<'a> {
             let exit = &self.func.conts[site].exit;
             if self.needs_frame(shared, exit) {
                 let key = (self.targets(site), matches!(exit, Exit::Fork(_)).then_some(site));
-                self.frame_at[site] =
-                    Some(*known.entry(key).or_insert_with(|| self.add_frame(shared, site)));
+                let index = *known.entry(key).or_insert_with(|| self.add_frame(shared, site));
+                (self.frame_at[site], self.descriptor_at[site]) =
+                    (Some(index), self.descriptor_bytes);
+                self.frames[index].sites += 1;
+                self.descriptor_bytes +=
+                    key.1.map_or(size_of::<Descriptor>(), |_| fork::DESCRIPTOR_BYTES);
             }
         }
     }
@@ -183,7 +190,6 @@ impl<'a> Plan<'a> {
         let (ret, exn) = self.targets(site);
         self.entries.extend((ret.is_local() && !self.is_stacked).then_some(Entry::Return(index)));
         self.entries.extend((exn.is_local() && !self.is_stacked).then_some(Entry::Raise(index)));
-        let descriptor = self.descriptor_bytes;
         let links = if let Exit::Fork(fork) = exit {
             live.extend(fork.right.args.iter().filter_map(|arg| arg.var()));
             live.sort_unstable();
@@ -192,10 +198,8 @@ impl<'a> Plan<'a> {
                 .into_iter()
                 .filter(|&stub| stub != fork::Stub::Joined || !self.is_stacked);
             self.entries.extend(stubs.map(|stub| Entry::Fork(index, stub)));
-            self.descriptor_bytes += fork::DESCRIPTOR_BYTES;
             2
         } else {
-            self.descriptor_bytes += size_of::<Descriptor>();
             1
         };
         let (saved, recomputed) = self.split_recomputable(&live);
@@ -207,7 +211,7 @@ impl<'a> Plan<'a> {
             }
             _ => None,
         };
-        self.frames.push(Frame { site, saved, recomputed, record, descriptor, unchecked_results });
+        self.frames.push(Frame { site, saved, recomputed, record, sites: 0, unchecked_results });
         index
     }
 
@@ -306,7 +310,7 @@ impl<'a> Plan<'a> {
             sizes[cont] = if self.cfg.is_loop_header(cont) {
                 u32::MAX
             } else {
-                after.saturating_add(data.stmts.len() as u32)
+                after.saturating_add(data.work().count() as u32)
             };
         }
         sizes

@@ -3,7 +3,7 @@
 //! # Note [Stacked code]
 //! A stacked function is called natively, so its returns are predicted and its frame costs no allocation.
 //! It returns the allocation pointer and its results. In place of the allocation pointer it may return
-//! [`RAISED`] and an exception, or [`UNWINDING`].
+//! the length of the trail and an exception, or [`UNWINDING`].
 //!
 //! When the nursery is full, the worker is interrupted, the stack has grown by [`MACHINE_STACK`] bytes, or a
 //! call may collect, the innermost function writes the heap frame that it would have had and returns
@@ -24,15 +24,15 @@ use super::builder::{Builder, at, worker};
 use super::convention::{ON_RAISE, ON_RETURN};
 use super::heap::Live;
 use super::layout::{Record, Rep};
-use super::statics::{describe, extend, word};
+use super::statics::{describe, extend, place_field, word};
 use super::{Common, Shared};
 use crate::ir::Type;
 use std::mem::offset_of;
 use weft_abi::{Descriptor, MACHINE_STACK, OVERSHOOT, UNWOUND_BYTES, WORD, Worker, entry};
 use weft_flat::*;
 
-const RAISED: u64 = 0;
-const UNWINDING: u64 = 1;
+/// Above every length, and an entry that a caller may write without looking which it got.
+const UNWINDING: u64 = weft_abi::trail::LAST_ENTRY as u64;
 const EXPANSION: usize = 16;
 const ROOM_AFTER_CALL: usize = (OVERSHOOT - UNWOUND_BYTES) / (MACHINE_STACK / 16) / WORD * WORD;
 const LARGEST_FRAME: usize = UNWOUND_BYTES - EXPANSION * MACHINE_STACK;
@@ -130,15 +130,16 @@ impl Builder<'_> {
     pub fn leave_stacked(&mut self, way: usize, values: Operands) {
         if way == ON_RAISE {
             self.save_alloc();
-            return self.pass_raise_on(values[0]);
+            let length = self.trail_length();
+            return self.pass_raise_on(length, values[0]);
         }
         let (alloc, values) = (self.settled_alloc(), self.send(self.result_places(), values));
         self.return_stacked(alloc, &values);
     }
 
     /// Raises with the allocation pointer already in the worker.
-    pub fn pass_raise_on(&mut self, exception: Operand) {
-        self.return_stacked(word(RAISED), &[exception]);
+    pub fn pass_raise_on(&mut self, trail_length: Operand, exception: Operand) {
+        self.return_stacked(trail_length, &[exception]);
     }
 
     /// Calls, and goes on where the callee has returned; if it has not, goes to `abnormal`.
@@ -169,7 +170,7 @@ impl Builder<'_> {
 
     /// After an abnormal return: goes on where it was a raise, and gives the block for unwinding.
     pub fn split_abnormal(&mut self) -> Block {
-        let raised = self.compare(CompareOp::Eq, self.alloc.into(), word(RAISED));
+        let raised = self.compare(CompareOp::Ne, self.alloc.into(), word(UNWINDING));
         self.branch(raised, false)
     }
 
@@ -221,13 +222,17 @@ impl Builder<'_> {
     pub fn empty_the_stack(&mut self, live: &Live) {
         let record =
             Record::of(std::iter::once(Rep::POINTER).chain(live.iter().map(|live| live.1)));
+        let place = place_field(self.place);
         let stack = self.stack();
         let (point, offset) =
             (stack.next_point, extend(&mut stack.descriptors, size_of::<Descriptor>()));
         stack.next_point += 1;
         describe(&mut stack.descriptors, offset, &record, &resume_fields(stack.code, point));
-        let code =
-            [(ON_RETURN, Common::Resume(Way::Return).code()), (ON_RAISE, Common::PassRaise.code())];
+        let code = [
+            (ON_RETURN, Common::Resume(Way::Return).code()),
+            (ON_RAISE, Common::PassRaise.code()),
+            place,
+        ];
         describe(&mut stack.descriptors, offset, &record, &code);
         let (descriptor, carried) =
             (Operand::Symbol(Symbol::Data(stack.data), offset as i32), stack.carried);
@@ -355,6 +360,8 @@ impl Builder<'_> {
         self.set_stack_floor();
         if way == Way::Return {
             self.check_heap_for_frame(&values[..self.shared.results.0]);
+        } else if way == Way::Raise {
+            self.add_frame_to_trail();
         }
         values
             .into_iter()
@@ -377,6 +384,7 @@ impl Builder<'_> {
     fn check_heap_for_frame(&mut self, results: &[Operand]) {
         let is_full = self.is_past_limit();
         let done = self.branch(is_full, true);
+        // The place lies above them in this word.
         let bits = self.code_of(self.frame.into(), offset_of!(Descriptor, unchecked_results));
         let has_bit = |b: &mut Self, bit: usize| {
             let masked = b.binary(BinaryOp::And, bits, word(1 << bit));
@@ -423,6 +431,7 @@ impl Builder<'_> {
 
         self.block = abnormal;
         let unwound = self.split_abnormal();
+        self.set_trail_length(results[0]);
         self.reload_alloc();
         self.leave(ON_RAISE, [results[1]]);
 

@@ -17,6 +17,7 @@ pub enum Section {
     Descriptors,
     PointerGlobals,
     ScalarGlobals,
+    Places,
     Header,
 }
 
@@ -58,6 +59,11 @@ pub fn describe(data: &mut Data, at: usize, record: &Record, links: &[(usize, Op
         Operand::Const(Ty::I32, record.pointers as u64),
     );
     links.iter().for_each(|&(offset, target)| write(data, at + offset, target));
+}
+
+/// The field that says which call pushed a frame.
+pub fn place_field(place: u32) -> (usize, Operand) {
+    (offset_of!(Descriptor, place), Operand::Const(Ty::I32, place.into()))
 }
 
 /// The descriptor and the layout of closures of one function with one number of captures.

@@ -133,7 +133,13 @@ impl Body<'_> {
                 self.symbol(import).expect("only a named import has an address")
             }
             Prim::Import(import) => self.call_import(import, stmt, args)[0],
+            Prim::Backtrace => {
+                let args = [args[0], self.b.widen(args[1])];
+                self.b.call_runtime(entry::BACKTRACE, &args, &[Ty::I64])[0]
+            }
             Prim::RefNew
+            | Prim::Raising(_)
+            | Prim::Caught
             | Prim::RefSet(_)
             | Prim::SeqSet(_)
             | Prim::SeqCopy
@@ -187,6 +193,8 @@ impl Body<'_> {
             // Being live until here is all that it asks.
             Op::Prim(Prim::Touch) => {}
             Op::Prim(Prim::Unpolled) => {}
+            Op::Prim(Prim::Raising(place)) => self.lower_raising(place, args.first().copied()),
+            Op::Prim(Prim::Caught) => self.b.note_caught(args[0]),
             Op::Fill(con, index) => self.fill(con, index, args[0], args[1]),
             op => panic!("{op:?} gives a value"),
         }

@@ -5,7 +5,7 @@
 //! meanwhile anyway, since such code does not poll.
 
 use super::context::Facts;
-use super::inline::splice::splice;
+use super::inline::splice::splice_for;
 use super::shrink;
 use crate::analysis::{Cfg, Reach};
 use crate::ir::*;
@@ -61,16 +61,16 @@ fn start(func: &Func, program: &Program) -> Option<Func> {
         let data = &func.conts[cont];
         let is_simple = data.exit.calls().next().is_none()
             || data.exit.is_tail_call() && data.exit.calls().all(|call| call.known().is_some());
-        let is_pure = data.stmts.iter().all(|stmt| stmt.effect(&program.imports) == Effect::None);
+        let is_pure = data.work().all(|stmt| stmt.effect(&program.imports) == Effect::None);
         let is_new = matches!(start.conts[cont].exit, Exit::Unreachable)
             && !matches!(data.exit, Exit::Unreachable);
         if is_new
             && is_simple
             && is_pure
             && !cfg.is_loop_header(cont)
-            && spent + data.stmts.len() < BUDGET
+            && spent + data.work().count() < BUDGET
         {
-            spent += data.stmts.len() + 1;
+            spent += data.work().count() + 1;
             gains |= data.exit.successors().any(|next| next == Cont::RETURN);
             pending.extend(data.exit.successors().filter(|next| next.is_local()));
             start.conts[cont] = data.clone();
@@ -87,9 +87,13 @@ fn run_in_line(func: &mut Func, site: Cont, start: &Func) {
         pos: func.conts[site].pos,
         ..ContData::default()
     });
-    let entry = splice(func, start, fork.unstolen, fork.exn);
+    let pos = func.conts[site].pos;
+    let entry = splice_for(func, pos, start, fork.unstolen, fork.exn);
     func.conts[site].exit = Exit::Jump { to: entry, args: fork.left.args.clone() };
     for data in func.conts.values_mut().skip(entry.as_u32() as usize) {
+        if matches!(data.exit, Exit::Call { .. }) {
+            data.pos = pos;
+        }
         data.exit = match std::mem::take(&mut data.exit) {
             Exit::Unreachable => Exit::Jump { to: afresh, args: Values::new() },
             Exit::Call { call, .. } => Exit::Fork(Box::new(Fork { left: call, ..*fork.clone() })),

@@ -202,7 +202,7 @@ impl Func {
     }
 
     pub(crate) fn size(&self) -> usize {
-        self.conts.values().map(|cont| cont.stmts.len() + 1).sum()
+        self.conts.values().map(|cont| cont.work().count() + 1).sum()
     }
 }
 

@@ -120,7 +120,7 @@ pub fn pass_names() -> Vec<&'static str> {
     PIPELINE
         .iter()
         .map(|pass| pass.name)
-        .chain(["stack"])
+        .chain(["stack", "backtraces"])
         .collect::<indexmap::IndexSet<_>>()
         .into_iter()
         .collect()

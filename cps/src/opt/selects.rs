@@ -23,6 +23,7 @@ enum Step {
         test: Value,
         fails_if: bool,
         exception: Value,
+        place: Option<PlaceId>,
     },
 }
 
@@ -82,12 +83,7 @@ fn is_arithmetic(stmt: &Stmt) -> bool {
 
 /// The straight path from `cont` to a join.
 fn arm(func: &Func, cfg: &Cfg, mut cont: Cont) -> Option<Arm> {
-    let raises = |cont: Cont| match &func.conts[cont] {
-        ContData { stmts, exit: Exit::Jump { to: Cont::RAISE, args }, .. } if stmts.is_empty() => {
-            args[0].constant().map(Value::from)
-        }
-        _ => None,
-    };
+    let raises = |cont: Cont| func.conts[cont].raised_constant();
     let mut steps = Vec::new();
     while cfg.preds[cont].len() == 1 {
         let data = &func.conts[cont];
@@ -102,7 +98,9 @@ fn arm(func: &Func, cfg: &Cfg, mut cont: Cont) -> Option<Arm> {
         let (fails_if, exception) = raises(yes)
             .map(|exception| (true, exception))
             .or(raises(no).map(|exception| (false, exception)))?;
-        steps.push(Step::Check { test, fails_if, exception });
+        let place =
+            func.conts[if fails_if { yes } else { no }].stmts.last().and_then(Stmt::raising);
+        steps.push(Step::Check { test, fails_if, exception, place });
         cont = if fails_if { no } else { yes };
     }
     Some(Arm { steps, to: cont, args: Values::new() })
@@ -212,9 +210,17 @@ impl Zipper<'_, '_> {
                 );
                 self.func.conts[self.at].stmts.push(Stmt { var, op: a.op, args });
             }
-            (&Step::Check { test, fails_if, exception }, &Step::Check { test: other, .. }) => {
+            (
+                &Step::Check { test, fails_if, exception, place },
+                &Step::Check { test: other, place: other_place, .. },
+            ) => {
                 let (test, failed, passed) =
                     (self.choose(test, other)?, self.func.add_cont([]), self.func.add_cont([]));
+                if let Some((a, b)) = place.zip(other_place) {
+                    let pos = self.func.common_pos(self.func.places[a], self.func.places[b]);
+                    let raising = Op::Prim(Prim::Raising(self.func.places.push(pos)));
+                    self.func.perform(failed, raising, Values::new());
+                }
                 self.func.conts[failed].exit =
                     Exit::Jump { to: Cont::RAISE, args: Values::from_elem(exception, 1) };
                 self.func.conts[self.at].exit = if fails_if {
@@ -230,8 +236,10 @@ impl Zipper<'_, '_> {
     }
 
     fn alone(&mut self, step: &Step, in_yes_arm: bool) -> Option<()> {
-        let &Step::Check { fails_if, exception, .. } = step else { return self.both(step, step) };
-        let passes = Step::Check { test: (!fails_if).into(), fails_if, exception };
+        let &Step::Check { fails_if, exception, place, .. } = step else {
+            return self.both(step, step);
+        };
+        let passes = Step::Check { test: (!fails_if).into(), fails_if, exception, place };
         if in_yes_arm { self.both(step, &passes) } else { self.both(&passes, step) }
     }
 }

@@ -1,7 +1,7 @@
 //! Inlines small recursive functions into themselves, which halves their calls or better.
 
 use super::context::Context;
-use super::inline::splice::{jump_instead, splice};
+use super::inline::splice::{jump_instead, splice_for};
 use super::shrink;
 use crate::analysis::Cfg;
 use crate::ir::*;
@@ -32,7 +32,7 @@ pub fn run(id: FuncId, func: &mut Func, cx: &mut Context) {
             return;
         }
         for (site, ret, exn) in sites {
-            let entry = splice(func, &original, ret, exn);
+            let entry = splice_for(func, func.conts[site].pos, &original, ret, exn);
             jump_instead(func, site, entry);
         }
         shrink::run(func, cx);

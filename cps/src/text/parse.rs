@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
             main: FuncId::new(0),
             on_exhausted: FuncId::new(0),
             on_call: None,
-            files: Vec::new(),
+            sources: Vec::new(),
         };
         Parser {
             program,
@@ -174,8 +174,11 @@ impl<'a> Parser<'a> {
     fn declaration(&mut self, keyword: &str, mut item: Cursor<'a>) -> Parsed<()> {
         let cursor = &mut item;
         if keyword == "file" {
-            cursor.expect(&self.program.files.len().to_string())?;
-            self.program.files.push(cursor.string()?);
+            cursor.expect(&self.program.sources.len().to_string())?;
+            let path = cursor.string()?.into();
+            let function =
+                (cursor.peek().kind == Kind::String).then(|| cursor.string()).transpose()?;
+            self.program.sources.push(Source { path, function: function.map(Into::into) });
             return cursor.finish();
         }
         let name = cursor.take(Kind::Name, "a name")?;
@@ -234,7 +237,7 @@ impl<'a> Parser<'a> {
         func.conts[Cont::ENTRY].params = params;
         func.results = results;
         func.top_level = cursor.eat("top_level");
-        func.pos = position(&mut cursor)?;
+        func.pos = position(func, &mut cursor)?;
         Ok((locals, cursor))
     }
 

@@ -49,13 +49,18 @@ impl<'a, T: Copy> Forward<'a, T> {
     }
 }
 
-pub(super) fn position(cursor: &mut Cursor) -> Parsed<Pos> {
-    if !cursor.eat("@") {
-        return Ok(Pos::default());
+pub(super) fn position(func: &mut Func, cursor: &mut Cursor) -> Parsed<Pos> {
+    let mut chain = Vec::new();
+    while cursor.eat("@") {
+        let source = cursor.index()?;
+        cursor.expect(":")?;
+        chain.push(Pos::at(
+            source,
+            if cursor.eat("*") { Pos::SEVERAL_LINES } else { cursor.index()? },
+        ));
     }
-    let file = cursor.index()?;
-    cursor.expect(":")?;
-    Ok(Pos { file, line: cursor.index()? })
+    let called = |caller, pos| Pos { caller: func.places.push(caller).into(), ..pos };
+    Ok(chain.into_iter().rev().reduce(called).unwrap_or_default())
 }
 
 impl<'a> Parser<'a> {
@@ -125,8 +130,10 @@ impl<'a> Body<'_, 'a> {
             };
             stmts.push(self.stmt(var, cursor)?);
         };
-        let data = &mut self.parser.program.funcs[func].conts[cont];
-        (data.stmts, data.exit, data.pos) = (stmts, exit, position(cursor)?);
+        let func = &mut self.parser.program.funcs[func];
+        let pos = position(func, cursor)?;
+        let data = &mut func.conts[cont];
+        (data.stmts, data.exit, data.pos) = (stmts, exit, pos);
         Ok(())
     }
 
@@ -161,6 +168,11 @@ impl<'a> Body<'_, 'a> {
             "closure" => Op::Closure(funcs.read(cursor)?),
             "get_global" => Op::GetGlobal(globals.read(cursor)?),
             "set_global" => Op::SetGlobal(globals.read(cursor)?),
+            "raising" => {
+                let func = &mut self.parser.program.funcs[self.locals.func];
+                let pos = position(func, cursor)?;
+                Op::Prim(Prim::Raising(func.places.push(pos)))
+            }
             "address" => return self.import(var, Prim::Address, cursor),
             "import" => return self.import(var, Prim::Import, cursor),
             word => {

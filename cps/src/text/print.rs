@@ -29,8 +29,10 @@ impl fmt::Display for Program {
         let funcs = printer.reachable_funcs();
         let datas = printer.reachable_datas();
         writeln!(f, "cps {VERSION}")?;
-        for (index, path) in self.files.iter().enumerate() {
-            writeln!(f, "file {index} {}", quote(path.as_bytes(), '"'))?;
+        for (index, Source { path, function }) in self.sources.iter().enumerate() {
+            let texts =
+                std::iter::once(path).chain(function).map(|text| quote(text.as_bytes(), '"'));
+            writeln!(f, "file {index} {}", texts.collect::<Vec<_>>().join(" "))?;
         }
         for (setting, name) in settings.iter().filter(|(setting, name)| setting != name) {
             writeln!(f, "set {setting} = {name}")?;

@@ -24,7 +24,7 @@ impl Printer<'_> {
             for stmt in &data.stmts {
                 text += &format!("  {}\n", body.stmt(stmt));
             }
-            text += &format!("  {}{}\n", body.exit(&data.exit), position(data.pos));
+            text += &format!("  {}{}\n", body.exit(&data.exit), position(func, data.pos));
         }
         text + "}\n"
     }
@@ -48,7 +48,7 @@ impl Body<'_, '_> {
         if func.top_level {
             text += " top_level";
         }
-        format!("{text}{} {{\n", position(func.pos))
+        format!("{text}{} {{\n", position(func, func.pos))
     }
 
     fn label(&mut self, cont: Cont) -> String {
@@ -107,6 +107,10 @@ impl Body<'_, '_> {
             Op::SetGlobal(global) => format!("set_global {}", printer.global(global)),
             Op::Prim(Prim::Address(id)) => format!("address {} ", import(&imports[id])),
             Op::Prim(Prim::Import(id)) => format!("import {} ", import(&imports[id])),
+            Op::Prim(Prim::Raising(place)) => {
+                let pos = self.func.places.get(place).copied().unwrap_or_default();
+                format!("raising{} ", position(self.func, pos))
+            }
             Op::Prim(mut prim) => {
                 let field = field_of(&mut prim).map_or(0, std::mem::take);
                 let name = word(PRIMS, prim).map_or_else(|| format!("<{prim:?}>"), str::to_owned);
@@ -176,6 +180,10 @@ fn import(import: &Import) -> String {
     }
 }
 
-fn position(pos: Pos) -> String {
-    if pos.line == 0 { String::new() } else { format!(" @{}:{}", pos.file, pos.line) }
+fn position(func: &Func, pos: Pos) -> String {
+    let link = |pos: Pos| match pos.line {
+        Pos::SEVERAL_LINES => format!(" @{}:*", pos.source),
+        line => format!(" @{}:{line}", pos.source),
+    };
+    func.chain(pos).take(func.places.len() + 1).map(link).collect()
 }

@@ -30,7 +30,7 @@ pub(super) const MODES: &[(&str, ImportMode)] = &[
 pub(super) const CALLEES: &[(&str, Callee)] =
     &[("apply", Callee::Closure), ("capture", Callee::Capture), ("resume", Callee::Resume)];
 
-/// Every primitive but the two that name an import. Those that name a field appear with field 0.
+/// Every primitive but those that name an import or a place. Those that name a field appear with field 0.
 pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("add", Prim::Binary(B::Add)),
     ("sub", Prim::Binary(B::Sub)),
@@ -103,6 +103,8 @@ pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("peek", Prim::Peek),
     ("poke", Prim::Poke),
     ("touch", Prim::Touch),
+    ("caught", Prim::Caught),
+    ("backtrace", Prim::Backtrace),
     ("unpolled", Prim::Unpolled),
     ("cast", Prim::Cast),
 ];

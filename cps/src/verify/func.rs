@@ -42,13 +42,24 @@ impl Checker<'_> {
     fn header(&mut self, data: &ContData) -> Result<(), String> {
         if self.cont == Cont::ENTRY {
             self.pos(self.func.pos)?;
+            for (place, &pos) in &self.func.places {
+                self.pos(pos)?;
+                let is_ordered =
+                    pos.caller.expand().is_none_or(|caller| caller.as_u32() < place.as_u32());
+                require!(is_ordered, "a place comes before its caller");
+            }
         }
         data.params.iter().try_for_each(|&var| self.define(var).map(drop))
     }
 
     fn pos(&self, pos: Pos) -> Result<(), String> {
-        let known = (pos.file as usize) < self.rules.program.files.len();
-        require!(pos.line == 0 || known, "there is no file {}", pos.file);
+        let known = (pos.source as usize) < self.rules.program.sources.len();
+        require!(pos.line == 0 || known, "there is no file {}", pos.source);
+        pos.caller.expand().map_or(Ok(()), |caller| self.place(caller))
+    }
+
+    fn place(&self, place: PlaceId) -> Result<(), String> {
+        require!(self.func.places.is_valid(place), "the function has no place {place}");
         Ok(())
     }
 
@@ -89,6 +100,7 @@ impl Checker<'_> {
         if let Op::Construct(con) | Op::Field(con, _) | Op::Fill(con, _) = stmt.op {
             self.con(con)?;
         }
+        stmt.raising().map(|place| self.place(place)).transpose()?;
         self.rules.op(stmt.op, &args, result)
     }
 

@@ -53,6 +53,9 @@ impl Rules<'_> {
             (Prim::Poke, &[_, ty], _) if self.is_scalar(ty) => is(&[I64, ty], None),
             (Prim::Address(import), ..) if imports[import].symbol.is_some() => is(&[], Some(I64)),
             (Prim::Import(import), ..) => self.import(&imports[import], args, result),
+            (Prim::Raising(_), [], _) => is(&[], None),
+            (Prim::Raising(_) | Prim::Caught, ..) => is(&[self.program.exn], None),
+            (Prim::Backtrace, ..) => is(&[self.program.exn, Type::BOOL], Some(I64)),
             (Prim::Touch, [_], None) | (Prim::Unpolled, [], None) => Ok(()),
             (Prim::Cast, &[from], Some(to)) if from == to => Ok(()),
             (Prim::Cast, &[Type::OPAQUE], Some(ty)) | (Prim::Cast, &[ty], Some(Type::OPAQUE))

@@ -1,6 +1,7 @@
 //! Tests of the `weft` command and its back ends. Whole ML programs are tested in `programs`.
 
 mod assembly;
+mod backtraces;
 mod bad_input;
 mod c_interface;
 mod cache;

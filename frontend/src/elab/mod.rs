@@ -67,11 +67,11 @@ pub fn elaborate(
 ) -> (Program, Vec<Diagnostic>) {
     let annotations = Annotations::default();
     let mut elab = Elaborator::new(library, sources, options, &annotations);
-    elab.program.tracing = options.trace_calls.clone().map(|pattern| {
-        let last = sources.files().pop();
-        let libraries_start = last.map_or(0, |file| file.start + file.text.len() as u32);
-        crate::typed::Tracing { pattern, libraries_start }
-    });
+    elab.program.tracing = options.trace_calls.clone();
+    let last = sources.files().pop();
+    elab.program.libraries_start = last.map_or(0, |file| file.start + file.text.len() as u32 + 1);
+    let history = options.consts.iter().rfind(|(name, _)| name == "Exn.keepHistory");
+    elab.program.keeps_history = history.is_some_and(|(_, value)| value == "true");
     elab.program.interface.is_library = options.is_library;
     elab.project(project);
     if elab.errors > 0 {

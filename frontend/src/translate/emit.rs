@@ -34,7 +34,7 @@ pub struct Frame {
     pub pack: Option<Group>,
     /// What jumps and switches have named so far.
     targeted: EntitySet<Cont>,
-    raises: FxHashMap<(Cont, typed::Con), Cont>,
+    raises: FxHashMap<(Cont, typed::Con, Pos), Cont>,
 }
 
 impl Frame {
@@ -57,15 +57,10 @@ impl Translator<'_> {
         &mut self.out.funcs[self.frame.id]
     }
 
-    fn pos(&mut self) -> Pos {
-        let Some((name, line)) = self.sources.line(self.span) else { return Pos::default() };
-        Pos { file: self.files.insert_full(name).0 as u32, line }
-    }
-
     /// Adds an empty function.
     pub fn declare(&mut self, name: Arc<str>, result: Option<Type>) -> FuncId {
         self.size += FUNCTION_SIZE;
-        let pos = self.pos();
+        let pos = self.pos_in(name.clone());
         self.out.funcs.push(Func::new(name, pos, result.into_iter().collect()))
     }
 
@@ -269,13 +264,13 @@ impl Translator<'_> {
 
     /// The continuation that raises the built-in exception `con` to the current handler.
     pub fn raiser(&mut self, con: typed::Con) -> Cont {
-        let handler = self.frame.handler;
-        if let Some(&cont) = self.frame.raises.get(&(handler, con)) {
+        let key = (self.frame.handler, con, self.pos());
+        if let Some(&cont) = self.frame.raises.get(&key) {
             return cont;
         }
         let exn = self.construct(con, MlType::EXN, None);
-        let cont = self.aside(|this| this.jump(handler, &[exn]));
-        self.frame.raises.insert((handler, con), cont);
+        let cont = self.aside(|this| this.raise(exn, true));
+        self.frame.raises.insert(key, cont);
         cont
     }
 

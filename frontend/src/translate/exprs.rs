@@ -119,9 +119,9 @@ impl Translator<'_> {
                 self.rules(rules, &[subject], None, dest);
             }
             ExprKind::Raise(exn) => {
-                let exn = self.value(exn);
+                let (is_new, exn) = (self.builds_exception(exn), self.value(exn));
                 self.span = *span;
-                self.jump(self.frame.handler, &[exn]);
+                self.raise(exn, is_new);
             }
             ExprKind::Handle(body, rules) => self.handle(body, rules, dest),
             _ => unreachable!("not a control expression"),

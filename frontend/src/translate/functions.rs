@@ -209,11 +209,14 @@ impl<'a> Translator<'a> {
         let func = self.functions.operators.get(&(operator, ty)).copied().unwrap_or_else(|| {
             let (mut params, result) = self.signature(ty, arity);
             params.insert_many(0, captures.iter().map(|&stamp| self.type_of(stamp)));
+            // Every use shares it, so it has no position of its own.
+            let span = std::mem::take(&mut self.span);
             let func = self.declare(operator.name(self.program).into(), Some(result));
             self.define(func, Env::TOP, &params, |this, values| {
                 this.frame.locals.extend(stamp.map(|slot| (slot, values[0])));
                 this.operate(operator, ty, &values[captures.len()..], Dest::Jump(Cont::RETURN));
             });
+            self.span = span;
             self.functions.operators.insert((operator, ty), func);
             func
         });

@@ -132,6 +132,7 @@ impl Translator<'_> {
             }
             (Cast, [_]) => (Prim::Cast, &[]),
             (Touch, [_]) => (Prim::Touch, &[]),
+            (Backtrace, [_, _]) => (Prim::Backtrace, &[]),
             (Identical, [_, _]) => (Prim::Identical, &[]),
             (IsSmall, [_]) => (Prim::IsSmall, &[]),
             (FromSmall, [_]) => (Prim::FromSmall, &[]),

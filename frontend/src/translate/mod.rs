@@ -16,6 +16,7 @@ mod functions;
 mod intrinsics;
 mod numbers;
 mod patterns;
+mod raises;
 mod rounding;
 mod show;
 mod switches;
@@ -33,7 +34,6 @@ use emit::{Dest, Frame};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::smallvec;
-use std::sync::Arc;
 use types::{Env, MlType, MlTypes};
 use weft_cps::ir::{self, Call, Callee, Consts, Cont, Exit, FuncId, Type, Types, Value};
 
@@ -57,7 +57,7 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
         main: FuncId::new(0),
         on_exhausted: FuncId::new(0),
         on_call: None,
-        files: Vec::new(),
+        sources: Vec::new(),
     };
     let mut translator = Translator {
         program,
@@ -77,8 +77,9 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
         error: None,
     };
     translator.program();
+    translator.keep_histories();
     let Translator { mut out, files, error, .. } = translator;
-    out.files = files.iter().map(|name| name.to_string()).collect();
+    out.sources = files.into_iter().collect();
     weft_cps::resolve_features(&mut out);
     error.map_or(Ok(out), Err)
 }
@@ -93,7 +94,7 @@ struct Translator<'a> {
     frame: Frame,
     /// The source of the terms being written.
     span: Span,
-    files: IndexSet<Arc<str>, FxBuildHasher>,
+    files: IndexSet<ir::Source, FxBuildHasher>,
     imports: FxHashMap<ir::Import, ir::ImportId>,
     tops: FxHashMap<typed::Var, decls::TopValue>,
     functions: functions::Instances<'a>,
@@ -128,6 +129,7 @@ impl Translator<'_> {
             }
             this.frame.handler = Cont::RAISE;
             let exn = this.enter(handler);
+            this.perform(ir::Prim::Caught, &[exn]);
             this.call_helper(Helper::Uncaught, &[exn], Dest::Here);
         });
         self.out.on_exhausted = self.entry_point("heap exhausted", |this| {

@@ -73,7 +73,7 @@ impl Matcher<'_, '_> {
 }
 
 impl<'a> Translator<'a> {
-    /// Matches and runs `rules`, going to `unmatched` or else raising `Match`. `dest` is not `Here`.
+    /// Matches and runs `rules`, going to a handler's `unmatched` or else raising `Match`. `dest` is not `Here`.
     pub fn rules(&mut self, id: Match, subjects: &[Subject], unmatched: Option<Cont>, dest: Dest) {
         let typed::MatchData { rules, span, .. } = &self.program.matches[id];
         self.span = *span;
@@ -84,6 +84,7 @@ impl<'a> Translator<'a> {
             self.expr(rule.body, dest);
             return;
         }
+        let is_handler = unmatched.is_some();
         let unmatched = unmatched.unwrap_or_else(|| self.raiser(typed::Con::MATCH));
         // A guard ends its tree, so that it is translated once and tried once.
         let mut blocks = rules.split_inclusive(|rule| rule.guard.is_some()).peekable();
@@ -95,6 +96,9 @@ impl<'a> Translator<'a> {
             for leaves in leaves.chunk_by(|a, b| a.rule == b.rule) {
                 let rule = &block[leaves[0].rule];
                 self.merge(leaves).into_iter().for_each(|(var, value)| self.bind(var, value));
+                if is_handler && self.names_whole(rule.pats[0]) {
+                    self.perform(Prim::Caught, &subjects[0].values);
+                }
                 if let Some(guard) = rule.guard {
                     let passed = self.new_cont(&[]);
                     self.expr(guard, Dest::Branch(passed, fail));

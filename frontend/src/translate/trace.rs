@@ -34,9 +34,9 @@ impl Translator<'_> {
     pub fn trace_entry(&mut self, args: &[Value], mut ty: MlType) {
         let Some(tracing) = &self.program.tracing else { return };
         let (name, span) = (self.func().name.clone(), self.span);
-        if span.start >= tracing.libraries_start
+        if span.start >= self.program.libraries_start
             || name.starts_with("fn in ")
-            || !tracing.pattern.matches(&name)
+            || !tracing.matches(&name)
         {
             return;
         }
@@ -59,7 +59,7 @@ impl Translator<'_> {
     pub fn trace_exits(&mut self) {
         let (Some(tracing), None) = (&self.program.tracing, &self.error) else { return };
         if self.traced.is_empty() {
-            let message = format!("no function to trace is called `{}`", tracing.pattern);
+            let message = format!("no function to trace is called `{}`", tracing);
             let error = Diagnostic::error(Code("nothing-to-trace"), message)
                 .note("only functions that the program declares and uses can be traced");
             self.error = Some(error);

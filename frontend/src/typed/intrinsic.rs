@@ -105,6 +105,7 @@ intrinsics! {
     PeekArguments = "peekArguments",
     PokeResult = "pokeResult",
     Touch = "touch",
+    Backtrace = "backtrace",
     ExnName = "exnName",
     Undefined = "undefined",
     Fork = "fork",

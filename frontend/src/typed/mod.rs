@@ -40,14 +40,12 @@ pub struct Program {
     /// Each is bound in `decls`.
     pub helpers: FxHashMap<Helper, Var>,
     pub interface: Interface,
-    pub tracing: Option<Tracing>,
-}
-
-/// The functions whose calls are logged.
-pub struct Tracing {
-    pub pattern: crate::NamePattern,
-    /// The offset of the first library file. The log is written by library code, which is never traced.
+    /// The functions whose calls are logged. The log is written by library code, which is never traced.
+    pub tracing: Option<crate::NamePattern>,
+    /// The offset of the first library file.
     pub libraries_start: u32,
+    /// Whether every exception keeps its backtrace.
+    pub keeps_history: bool,
 }
 
 impl Default for Program {
@@ -64,6 +62,8 @@ impl Default for Program {
             decls: Vec::new(),
             helpers: FxHashMap::default(),
             tracing: None,
+            libraries_start: 0,
+            keeps_history: false,
             interface: Interface::default(),
         }
     }

@@ -4,7 +4,7 @@
 //! worker before, and reloads `alloc` and `roots` after. Pointer arguments are not roots. No pointer
 //! is live across such a call except through `roots`.
 
-/// Added to the name of [`COLLECT`] or [`REMEMBER`], this names a stub that takes the worker in the
+/// Added to the name of [`COLLECT`], [`REMEMBER`] or [`FOLD_TRAIL`], this names a stub that takes the worker in the
 /// first C argument register and changes no general, floating-point or vector register.
 pub const PRESERVING_SUFFIX: &str = "_preserving";
 
@@ -53,7 +53,29 @@ pub const UNWOUND: &str = "weft_unwound";
 /// gives the result.
 pub const DEFERRED_INT: &str = "weft_deferred_int";
 
-pub const ALL: [&str; 10] = [
+/// `fn(worker)`; never collects. Takes over the entries of a long trail, and counts those that recur.
+pub const FOLD_TRAIL: &str = "weft_fold_trail";
+
+/// `fn(worker) -> object`; may collect. A copy of the trail, for an exception that another worker may go on with.
+pub const SAVE_TRAIL: &str = "weft_save_trail";
+
+/// `fn(worker, object)`; never collects. Makes such a copy this worker's trail.
+pub const RESTORE_TRAIL: &str = "weft_restore_trail";
+
+/// `fn(worker, exception) -> u64`; never collects. Makes the trail that [`crate::trail::KEEP`] kept for the exception
+/// this worker's, or gives 0.
+pub const RECALL_TRAIL: &str = "weft_recall_trail";
+
+/// `fn(worker, exception, is_report) -> string`; never collects. The lines of the exception's trail in memory from
+/// `malloc`, or 0 if there are none to show.
+pub const BACKTRACE: &str = "weft_backtrace";
+
+pub const ALL: [&str; 15] = [
+    FOLD_TRAIL,
+    SAVE_TRAIL,
+    RESTORE_TRAIL,
+    RECALL_TRAIL,
+    BACKTRACE,
     DEFERRED_INT,
     UNWOUND,
     COLLECT,

@@ -20,6 +20,7 @@ pub mod constants;
 pub mod entry;
 mod header;
 pub mod threads;
+pub mod trail;
 
 pub use header::{Header, Kind};
 
@@ -79,6 +80,7 @@ pub struct Worker {
     pub stack_limit: core::sync::atomic::AtomicUsize,
     /// The frame that the bottom of the machine stack returns to.
     pub base_frame: usize,
+    pub trail: trail::Trail,
     /// Only compiled code uses the fields from here to `surplus`, to enter and resume such functions.
     pub stack_floor: usize,
     pub callee: usize,
@@ -92,6 +94,7 @@ pub struct Worker {
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
+    pub trail_entries: [u32; trail::LAST_ENTRY / trail::ENTRY_BYTES + 1],
     /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
     pub unwound: [usize; UNWOUND_BYTES / WORD],
     pub scratch: Scratch,
@@ -122,7 +125,9 @@ pub struct Descriptor {
     pub stacked: usize,
     pub resume_point: usize,
     /// Whether resuming such a frame must check the heap, and which results are then pointers.
-    pub unchecked_results: u64,
+    pub unchecked_results: u32,
+    /// The call that pushed the frame. See [`trail`].
+    pub place: u32,
 }
 
 /// Which registers carry the worker, the allocation pointer and the frame.
@@ -155,4 +160,6 @@ pub struct Program {
     /// collection reads them all.
     pub globals: *mut usize,
     pub global_count: usize,
+    /// The table of source positions.
+    pub places: *const trail::Place,
 }

@@ -8,3 +8,4 @@ pub use native::{cpu_level, enter, prefetch};
 
 native::preserving_stub!(weft_collect_preserving, crate::entry::weft_collect);
 native::preserving_stub!(weft_remember_preserving, crate::entry::weft_remember);
+native::preserving_stub!(weft_fold_trail_preserving, crate::entry::weft_fold_trail);

@@ -124,7 +124,7 @@ fn take_census(world: &Stopped, evacuation: &Evacuation) -> Census {
     let runtime = world.leader.runtime;
     let old = &runtime.heap.old;
     let scanned = mark_all(world, evacuation);
-    weak::update(&runtime.heap);
+    weak::update(runtime);
     for worker in runtime.workers.all() {
         let mut tracer = lock(&worker.tracer);
         tracer.buffer = Buffer::default();

@@ -2,6 +2,7 @@
 //!
 //! The copy is depth first, so a list or tree ends up in the order in which programs walk it.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -26,6 +27,7 @@ pub fn collect_local(worker: &'static Worker) {
     add_roots(worker, &mut tracer.work);
     let mut promotion = Promotion { heap: &worker.runtime.heap, tracer: &mut tracer };
     while promotion.round::<false>() {}
+    follow_exceptions(&worker.runtime.heap, std::iter::once(worker), worker.nursery_range());
     let promoted = std::mem::take(&mut tracer.traced);
     sched::offer(worker.runtime, &mut tracer.forks);
     worker.stats.promoted.add(promoted);
@@ -63,6 +65,7 @@ pub fn collect_global(world: &Stopped) {
     };
     trace(leader, Some(leader), Work::default(), head_start);
     Gang::finish(world);
+    follow_exceptions(&runtime.heap, runtime.workers.all(), runtime.heap.young.range());
 
     let (mut used, mut promoted) = (0, 0);
     let mut forks = std::mem::take(&mut lock(&leader.tracer).forks);
@@ -87,6 +90,25 @@ pub fn collect_global(world: &Stopped) {
         worker.reset_nursery();
     }
     runtime.heap.shared_young.store(false, Relaxed);
+}
+
+fn follow_exceptions<'a>(
+    heap: &Heap,
+    workers: impl Iterator<Item = &'a Worker>,
+    range: Range<usize>,
+) {
+    crate::trace::after_collection(workers, range, |value| {
+        if !heap.young.holds(value) {
+            return value;
+        }
+        // SAFETY: the value is a young pointer, and nurseries stay intact until the collection ends.
+        let header = unsafe { Object::at(value) }.header();
+        if header.kind() == Kind::Moved {
+            object::moved_to(header) | value & POINTER_TAG_MASK
+        } else {
+            0
+        }
+    });
 }
 
 fn add_roots(owner: &Worker, work: &mut Work) {

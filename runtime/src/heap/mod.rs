@@ -70,6 +70,10 @@ impl Heap {
         }
     }
 
+    pub fn holds(&self, value: usize) -> bool {
+        self.young.holds(value) || self.old.region.holds(value)
+    }
+
     /// The index of the worker in whose nursery a young address lies.
     pub fn nursery_index(&self, address: usize) -> usize {
         (address - self.young.base) / self.nursery_stride
@@ -193,7 +197,8 @@ fn exhausted(world: &Stopped) -> ! {
         let (amount, unit) =
             if ceiling < 4 * MIB { (ceiling / KIB, 'K') } else { (ceiling / MIB, 'M') };
         os::report(format_args!(
-            "weft: out of memory at a heap of {amount}{unit}; WEFT_MAX_HEAP sets the limit"
+            "weft: out of memory at a heap of {amount}{unit}; WEFT_MAX_HEAP sets the limit{}",
+            worker.stack_report()
         ));
         worker.root_count().set(0);
         // SAFETY: this code takes a null frame, and the leader is running.

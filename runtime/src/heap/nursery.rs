@@ -84,6 +84,11 @@ impl Nursery {
 }
 
 impl Worker {
+    /// The part of the nursery that is in use.
+    pub fn nursery_range(&self) -> std::ops::Range<usize> {
+        self.nursery.base..self.alloc().get()
+    }
+
     pub fn nursery_used(&self) -> usize {
         self.alloc().get() - self.nursery.base
     }

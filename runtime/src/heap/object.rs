@@ -13,6 +13,10 @@ pub struct Region {
 }
 
 impl Region {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.base..self.base + self.size
+    }
+
     /// Whether `value` points into the region. The rotation puts every immediate out of range.
     #[inline(always)]
     pub fn holds(self, value: usize) -> bool {

@@ -23,6 +23,7 @@ pub unsafe fn adopt_frames(worker: &'static Worker, outermost: usize) -> usize {
     worker.alloc().set(next);
     worker.root(0).set(parent);
     worker.root_count().set(1);
+    worker.here().set(0);
     super::poll(worker, 0);
     worker.preempt();
     worker.root(0).get()

@@ -4,8 +4,8 @@
 
 use weft_abi::{Header, Kind, POINTER_TAG_MASK, WORD};
 
-use super::Heap;
 use super::object::{self, Object, Slot};
+use crate::Runtime;
 use crate::os::lock;
 use crate::worker::Worker;
 
@@ -35,7 +35,8 @@ pub unsafe fn new(worker: &Worker, value: usize) -> Object {
 }
 
 /// After marking, forgets the dead weak pointers and clears or updates the others.
-pub(super) fn update(heap: &Heap) {
+pub(super) fn update(runtime: &Runtime) {
+    let heap = &runtime.heap;
     let survivor = |object: Object| match object.header() {
         header if header.kind() == Kind::Moved => {
             let copy = object::moved_to(header);
@@ -44,16 +45,20 @@ pub(super) fn update(heap: &Heap) {
         }
         _ => heap.bitmap.is_set(object.address()).then_some(object),
     };
+    let updated = |value: usize| {
+        if !heap.old.region.holds(value) {
+            return Some(value);
+        }
+        // SAFETY: the target was alive at the last sweep or is newer, so its place has not been reused.
+        survivor(unsafe { Object::at(value) })
+            .map(|object| object.address() | value & POINTER_TAG_MASK)
+    };
     lock(&heap.weak_pointers).retain_mut(|weak| {
         let Some(home) = survivor(*weak) else { return false };
         *weak = home;
-        let value = target(home).get();
-        if heap.old.region.holds(value) {
-            // SAFETY: the target was alive at the last sweep or is newer, so its place has not been reused.
-            let found = survivor(unsafe { Object::at(value) });
-            target(home)
-                .set(found.map_or(none(), |object| object.address() | value & POINTER_TAG_MASK));
-        }
+        target(home).set(updated(target(home).get()).unwrap_or(none()));
         true
     });
+    let or_zero = |value| updated(value).unwrap_or(0);
+    crate::trace::after_collection(runtime.workers.all(), heap.old.region.range(), or_zero);
 }

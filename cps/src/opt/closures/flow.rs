@@ -246,7 +246,7 @@ impl<'a> Flow<'a> {
                     (self.parts(first), self.parts(args.get(2).copied().unwrap_or(result)));
                 return self.unify_all(&ours, &theirs);
             }
-            Op::Prim(SeqNew | SeqLength) => return,
+            Op::Prim(SeqNew | SeqLength | Raising(_) | Caught | Backtrace) => return,
             Op::Prim(_) => {
                 return args.iter().chain([&result]).for_each(|&place| self.expose(place));
             }

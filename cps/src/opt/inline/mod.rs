@@ -362,7 +362,9 @@ impl Inliner<'_> {
                 .funcs
                 .get_disjoint_mut([id, callee])
                 .expect("a finished callee is not the caller");
-            let entry = splice::splice(caller, callee, ret, exn);
+            let positions = sites.iter().map(|&site| caller.conts[site].pos);
+            let pos = positions.reduce(|a, b| caller.common_pos(a, b)).expect("there is a site");
+            let entry = splice::splice_for(caller, pos, callee, ret, exn);
             sites.iter().for_each(|&site| splice::jump_instead(caller, site, entry));
         }
         !groups.is_empty()

@@ -34,7 +34,7 @@ impl Summary {
         for &cont in &cfg.order {
             let data = &func.conts[cont];
             let (calls, arms) = (data.exit.calls().count(), data.exit.successors().count());
-            let size = data.stmts.iter().map(|stmt| cost(stmt, imports)).sum::<usize>()
+            let size = data.work().map(|stmt| cost(stmt, imports)).sum::<usize>()
                 + 1
                 + 2 * calls
                 + arms / 4;

@@ -1,10 +1,19 @@
 //! Copies one function's body into another, and turns self tail calls into loops.
 
 use crate::ir::*;
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
+
+/// How many inlined calls a position remembers, so that a long chain of them takes linear time.
+const DEEPEST_CHAIN: usize = 32;
 
 /// Copies `callee` into `caller`, returning to `ret` and raising to `exn`, and gives the copy of its entry.
 pub fn splice(caller: &mut Func, callee: &Func, ret: Cont, exn: Cont) -> Cont {
+    splice_for(caller, Pos::default(), callee, ret, exn)
+}
+
+/// The same in place of a call at `site`, which backtraces still show.
+pub fn splice_for(caller: &mut Func, site: Pos, callee: &Func, ret: Cont, exn: Cont) -> Cont {
+    let mut places = Places { callee, site, caller: None, copies: SecondaryMap::new() };
     let (first_var, first_cont) = (caller.vars.len(), caller.conts.len());
     callee.vars.values().for_each(|&ty| _ = caller.vars.push(ty));
     let var = |var: Var| Var::new(first_var + var.index());
@@ -21,9 +30,45 @@ pub fn splice(caller: &mut Func, callee: &Func, ret: Cont, exn: Cont) -> Cont {
             .for_each(|defined| *defined = var(*defined));
         data.used_mut().for_each(|used| *used = used.var().map_or(*used, |used| var(used).into()));
         data.exit.retarget(cont);
+        data.pos = places.copy(caller, data.pos, DEEPEST_CHAIN);
+        for stmt in &mut data.stmts {
+            if let Op::Prim(Prim::Raising(place)) = &mut stmt.op {
+                *place = places.copy_place(caller, *place, DEEPEST_CHAIN);
+            }
+        }
         caller.conts.push(data);
     }
     cont(Cont::ENTRY)
+}
+
+/// Copies the places of a callee that its code still names.
+struct Places<'a> {
+    callee: &'a Func,
+    site: Pos,
+    /// The place of `site`, once something needs it.
+    caller: Option<PlaceId>,
+    copies: SecondaryMap<PlaceId, Option<PlaceId>>,
+}
+
+impl Places<'_> {
+    fn copy(&mut self, to: &mut Func, pos: Pos, depth: usize) -> Pos {
+        if !pos.is_known() {
+            return self.site;
+        }
+        let caller = match pos.caller.expand() {
+            Some(place) if depth > 0 => Some(self.copy_place(to, place, depth - 1)),
+            _ if !self.site.is_known() => None,
+            _ => Some(*self.caller.get_or_insert_with(|| to.places.push(self.site))),
+        };
+        Pos { caller: caller.into(), ..pos }
+    }
+
+    fn copy_place(&mut self, to: &mut Func, place: PlaceId, depth: usize) -> PlaceId {
+        self.copies[place].unwrap_or_else(|| {
+            let pos = self.copy(to, self.callee.places[place], depth);
+            *self.copies[place].insert(to.places.push(pos))
+        })
+    }
 }
 
 /// Replaces the call that ends `site` with a jump to `to`.

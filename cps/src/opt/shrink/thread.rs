@@ -17,7 +17,7 @@ pub fn run(func: &mut Func, cfg: &Cfg, cx: &Context) -> bool {
     let is_candidate = |&cont: &Cont| {
         let data = &func.conts[cont];
         !data.params.is_empty()
-            && data.stmts.len() <= MAX_COPIED
+            && data.work().count() <= MAX_COPIED
             && !data.stmts.iter().any(|stmt| matches!(stmt.op, Op::SetGlobal(_)))
             && matches!(data.exit, Exit::Switch { .. })
             && !cfg.is_loop_header(cont)

@@ -34,6 +34,7 @@ pub fn run(program: &mut Program) {
     for id in reach.funcs {
         let old = &program.funcs[id];
         let func = Func {
+            places: old.places.clone(),
             results: spread.forms.leaves(&old.results),
             vars: PrimaryMap::new(),
             conts: PrimaryMap::new(),
