@@ -54,6 +54,9 @@ pub struct Run {
     /// Compile even if an earlier run left this program in the cache
     #[arg(long)]
     pub no_cache: bool,
+    /// With --backend interp, run the program after every pass, and name the first that changes what it does
+    #[arg(long)]
+    pub each_pass: bool,
     /// Arguments for the program
     #[arg(last = true)]
     pub args: Vec<OsString>,

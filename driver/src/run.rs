@@ -8,14 +8,15 @@ use crate::link::{self, Linker};
 use crate::target::{self, HOST};
 use crate::timings::Timings;
 use crate::{pipeline, progress};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{MemfdFlags, memfd_create};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use weft_cps::interp::{Console, Interpreter};
+use weft_cps::interp::{self, Console, Interpreter};
+use weft_cps::ir::Program;
 use weft_flat::codegen::Product;
 
 /// Becomes the program, so that signals and the exit status are its own. Only the interpreter returns a status.
@@ -30,6 +31,7 @@ pub fn run(run: &Run, timings: &mut Timings) -> Result<i32> {
     if compile.backend == Some(BackendName::Interp) {
         return interpret(run, parsed, timings);
     }
+    ensure!(!run.each_pass, "--each-pass needs --backend interp");
     let emulator = compile.target.filter(|&arch| arch != HOST).map(target::emulator).transpose()?;
     let entry = if run.no_cache || compile.source.timings {
         None
@@ -87,7 +89,19 @@ fn interpret(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<i32> {
         "the interpreter takes no C files, target or arguments"
     );
     let (mut program, ..) = parsed.translate(timings)?;
-    pipeline::optimise(&mut program, compile, &Backend::choose(None, None)?, timings, |_, _| {});
+    let behaviour = |program: &Program| interp::run(program, Default::default()).ok();
+    let before = run.each_pass.then(|| behaviour(&program)).flatten();
+    let (mut passes, mut culprit) = (Vec::new(), None);
+    pipeline::optimise(&mut program, compile, &Backend::choose(None, None)?, timings, |pass, program| {
+        passes.push(pass.to_owned());
+        if before.is_some() && culprit.is_none() && behaviour(program) != before {
+            let nth = passes.iter().filter(|&earlier| earlier == pass).count();
+            culprit = Some(format!("{pass}:{nth}"));
+        }
+    });
+    if let Some(pass) = culprit {
+        bail!("the first pass that changes what the program does is `{pass}`");
+    }
     timings.total();
     progress::finish();
     let mut interpreter = Interpreter::new(&program, Console::default(), Default::default());

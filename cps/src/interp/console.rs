@@ -1,9 +1,8 @@
 //! A host with what a small program needs to compute, print and exit.
 
-use super::{Host, Stop, Val, fault};
-use dashu_int::IBig;
-use dashu_int::ops::{BitTest, UnsignedAbs};
+use super::{Host, Stop, Val, fault, numbers};
 use std::collections::BTreeMap;
+use weft_abi::threads;
 
 /// Each block of C memory lies at a multiple of this, which bounds its size.
 const BLOCK_SPACING: u64 = 1 << 32;
@@ -17,6 +16,7 @@ pub struct Console {
     pub stderr: Vec<u8>,
     blocks: BTreeMap<u64, Vec<u8>>,
     last_block: u64,
+    locals: BTreeMap<u64, Val>,
 }
 
 impl Host for Console {
@@ -55,10 +55,12 @@ impl Host for Console {
                 (a.bytes(i, count)?.cmp(&b.bytes(j, count)?) as i64).into()
             }
             ("weft_bytes_find_byte", [text, start, count, byte]) => {
-                find(text, start, count, &[byte.bits()? as u8])?
+                let found = find(text, start, count, &[byte.bits()? as u8])?;
+                Val::Bits(found.unwrap_or(start.bits()? + count.bits()?))
             }
             ("weft_bytes_find", [text, start, count, part, size]) => {
                 find(text, start, count, &part.bytes(0, size.bits()?)?)?
+                    .map_or((-1).into(), Val::Bits)
             }
             ("weft_sys_constant", [name, length]) => {
                 weft_abi::constants::lookup(&name.bytes(0, length.bits()?)?).into()
@@ -84,13 +86,16 @@ impl Host for Console {
                 0.into()
             }
             ("weft_sys_regular_size", _) => (-1).into(),
-            ("weft_worker_count", _) => 1.into(),
+            ("weft_worker_count" | "weft_sys_ready", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
-            ("weft_yield" | "weft_keep_trail" | "weft_collect_all", _) => return Ok(None),
-            _ => match libm(symbol, args) {
-                Some(real) => Val::Bits(real.to_bits()),
-                None => int_inf(symbol, args)?,
-            },
+            // A program with threads runs until it first switches.
+            ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => return Ok(None),
+            (threads::GET, [index]) => self.locals.get(&index.bits()?).cloned().unwrap_or(0.into()),
+            (threads::SET, [index, value]) => {
+                self.locals.insert(index.bits()?, value.clone());
+                return Ok(None);
+            }
+            _ => numbers::call(symbol, args)?,
         }))
     }
 
@@ -108,7 +113,7 @@ impl Console {
         match descriptor {
             1 => Ok(&mut self.stdout),
             2 => Ok(&mut self.stderr),
-            _ => fault("the interpreter writes only to standard output and standard error"),
+            _ => fault("the interpreter cannot write to this descriptor"),
         }
     }
 
@@ -121,53 +126,10 @@ impl Console {
     }
 }
 
-/// The index of the first `part` in a window of `text`, or -1.
-fn find(text: &Val, start: &Val, count: &Val, part: &[u8]) -> Result<Val, Stop> {
+/// The index of the first `part` in a window of `text`.
+fn find(text: &Val, start: &Val, count: &Val, part: &[u8]) -> Result<Option<u64>, Stop> {
     let start = start.bits()?;
     let window = text.bytes(start, count.bits()?)?;
     let found = (0..=window.len()).find(|&at| window[at..].starts_with(part));
-    Ok(found.map_or(-1, |at| start as i64 + at as i64).into())
-}
-
-fn libm(symbol: &str, args: &[Val]) -> Option<f64> {
-    let reals = args.iter().map(|arg| arg.bits().ok().map(f64::from_bits));
-    Some(match (symbol, &reals.collect::<Option<Vec<_>>>()?[..]) {
-        ("sin", [x]) => x.sin(),
-        ("cos", [x]) => x.cos(),
-        ("tan", [x]) => x.tan(),
-        ("atan", [x]) => x.atan(),
-        ("exp", [x]) => x.exp(),
-        ("log", [x]) => x.ln(),
-        ("atan2", [y, x]) => y.atan2(*x),
-        ("pow", [x, y]) => x.powf(*y),
-        _ => return None,
-    })
-}
-
-fn int_inf(symbol: &str, args: &[Val]) -> Result<Val, Stop> {
-    use Val::{Bits, IntInf};
-    let floor_rem = |a: &IBig, b: &IBig| (a % b + b) % b;
-    Ok(match (symbol.strip_prefix("weft_int_").unwrap_or_default(), args) {
-        ("add", [IntInf(a), IntInf(b)]) => (&**a + &**b).into(),
-        ("sub", [IntInf(a), IntInf(b)]) => (&**a - &**b).into(),
-        ("mul", [IntInf(a), IntInf(b)]) => (&**a * &**b).into(),
-        ("quot" | "rem" | "div" | "mod", [_, IntInf(b)]) if b.is_zero() => {
-            return fault("this division is undefined");
-        }
-        ("quot", [IntInf(a), IntInf(b)]) => (&**a / &**b).into(),
-        ("rem", [IntInf(a), IntInf(b)]) => (&**a % &**b).into(),
-        ("div", [IntInf(a), IntInf(b)]) => ((&**a - floor_rem(a, b)) / &**b).into(),
-        ("mod", [IntInf(a), IntInf(b)]) => floor_rem(a, b).into(),
-        ("compare", [IntInf(a), IntInf(b)]) => (a.cmp(b) as i64).into(),
-        ("from_word", [Bits(word), negative]) => {
-            (IBig::from(*word) - (IBig::from(negative.bits()?) << 64)).into()
-        }
-        ("low_word", [IntInf(a)]) => Bits(&**a & u64::MAX),
-        ("fits_word", [IntInf(a)]) => i64::try_from(&**a).is_ok().into(),
-        ("bit_length", [IntInf(a)]) => Bits((&**a).unsigned_abs().bit_len() as u64),
-        ("format", [IntInf(a), Bits(radix @ 2..=36)]) => {
-            a.in_radix(*radix as u32).to_string().to_uppercase().replace('-', "~").as_bytes().into()
-        }
-        _ => return fault(format!("the interpreter cannot call `{symbol}` on these arguments")),
-    })
+    Ok(found.map(|at| start + at as u64))
 }

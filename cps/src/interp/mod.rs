@@ -4,6 +4,7 @@
 //! be resumed many times. Whatever the IR leaves undefined stops the run with an [`Error`].
 
 mod console;
+mod numbers;
 mod op;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,7 @@ use crate::eval::{self, sign_extend, truncate};
 use crate::ir::*;
 use cranelift_entity::EntityRef;
 use dashu_int::IBig;
+use smallvec::SmallVec;
 
 /// The most slots in one sequence: 4 GiB of them.
 const MOST_SLOTS: u64 = 1 << 28;
@@ -47,26 +48,23 @@ fn width(ty: &TypeKind) -> u8 {
 impl<'a, H: Host> Interpreter<'a, H> {
     /// A statement with no result gives an undefined one.
     pub(super) fn stmt(&mut self, stmt: &Stmt) -> Result<Val, Stop> {
-        let mut args = self.values(&stmt.args);
+        let mut args: SmallVec<[Val; 4]> = stmt.args.iter().map(|&arg| self.value(arg)).collect();
         Ok(match stmt.op {
-            Op::Tuple => Val::tuple(args),
+            Op::Tuple => Val::tuple(args.into_vec()),
             Op::Select(index) => args[0].slot(index as usize)?,
-            Op::Construct(con) => Val::construct(con, args),
+            Op::Construct(con) => Val::construct(con, args.into_vec()),
             Op::Field(con, index) if args[0].con()? == con => args[0].slot(index as usize)?,
             Op::Fill(con, index) if args[0].con()? == con => {
                 args[0].fill(index as usize, args[1].clone())?
             }
             Op::Field(..) | Op::Fill(..) => return fault("the value has another constructor"),
-            Op::Closure(func) => Val::new(Kind::Closure(func), args),
-            Op::GetGlobal(global) => match &self.globals[global] {
-                Some(value) => value.clone(),
-                None => return fault("a global is read before it is set"),
-            },
+            Op::Closure(func) => Val::new(Kind::Closure(func), args.into_vec()),
+            Op::GetGlobal(global) => self.globals[global].clone().unwrap_or(Val::Undefined),
             Op::SetGlobal(global) => match self.globals[global].replace(args.remove(0)) {
                 Some(_) => return fault("a global is set twice"),
                 None => Val::Undefined,
             },
-            Op::Prim(prim) => self.prim(prim, stmt, args)?,
+            Op::Prim(prim) => self.prim(prim, stmt, &args)?,
         })
     }
 
@@ -81,7 +79,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
         &self.program.types[var.or(constant).unwrap_or(Type::UNIT)]
     }
 
-    fn prim(&mut self, prim: Prim, stmt: &Stmt, args: Vec<Val>) -> Result<Val, Stop> {
+    fn prim(&mut self, prim: Prim, stmt: &Stmt, args: &[Val]) -> Result<Val, Stop> {
         let types = &self.program.types;
         let result = self.result_type(stmt);
         let result_size = u64::from(width(&types[result]) / 8);
@@ -91,7 +89,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
         let written = |()| Val::Undefined;
         Ok(match prim {
             Prim::Unary(_) | Prim::Binary(_) | Prim::Compare(_) | Prim::Overflows(_) => {
-                self.scalar(prim, stmt, &args)?
+                self.scalar(prim, stmt, args)?
             }
             Prim::Choose if matches!(args[0], Val::Undefined) => Val::Undefined,
             Prim::Choose => args[if args[0].bits()? == 1 { 1 } else { 2 }].clone(),
@@ -107,7 +105,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
                 bits if sign_extend(bits, 63) == bits as i64 => IBig::from(bits as i64).into(),
                 _ => Val::Undefined,
             },
-            Prim::RefNew => Val::new(Kind::Ref, args),
+            Prim::RefNew => Val::new(Kind::Ref, args.to_vec()),
             Prim::RefGet(field) => args[0].slot(field.into())?,
             Prim::RefSet(field) => written(args[0].write(field.into(), &args[1..])?),
             Prim::RefCompareSwap => compare_swap(&args[0], 0, &args[1..])?,
@@ -140,8 +138,8 @@ impl<'a, H: Host> Interpreter<'a, H> {
                     .copy_from_slice(&last_bytes()?);
                 Val::Undefined
             }
-            Prim::Address(_) => return fault("the interpreter has no addresses for C symbols"),
-            Prim::Import(import) => self.import(import, result, &args)?,
+            Prim::Address(_) => return fault("the interpreter cannot find a C symbol"),
+            Prim::Import(import) => self.import(import, result, args)?,
             Prim::Unpolled | Prim::Raising(_) | Prim::Caught => Val::Undefined,
             Prim::Backtrace => Val::Bits(0),
             Prim::Touch | Prim::Cast => args[0].clone(),
@@ -151,7 +149,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
     fn scalar(&self, prim: Prim, stmt: &Stmt, args: &[Val]) -> Result<Val, Stop> {
         use BinaryOp::{SDiv, SRem, UDiv, URem};
         let result = self.result_type(stmt);
-        let bits: Option<Vec<u64>> = args.iter().map(|arg| arg.bits().ok()).collect();
+        let bits: Option<SmallVec<[u64; 2]>> = args.iter().map(|arg| arg.bits().ok()).collect();
         let (from, to) = (self.last_arg_type(stmt), &self.program.types[result]);
         match bits.and_then(|bits| eval::scalar(prim, from, to, &bits)) {
             Some(bits) if result == Type::BOOL => Ok((bits == 1).into()),

@@ -91,7 +91,7 @@ fn what_is_undefined_stops_the_run() {
             "v: vector(i64) = seq_freeze(a); seq_set(a, 0, 1); return()",
             "an immutable object is written to",
         ),
-        ("x: i64 = get_global g(); return()", "a global is read before it is set"),
+        ("x: i64 = get_global g(); switch x { _ => end }", "an undefined value is used"),
         ("x: i8 = peek(0); return()", "this address is not within a block of memory"),
         ("switch n { 1 => end }", "no case matches"),
         ("unreachable", "`unreachable` is reached"),
