@@ -92,13 +92,19 @@ fn interpret(run: &Run, parsed: Parsed, timings: &mut Timings) -> Result<i32> {
     let behaviour = |program: &Program| interp::run(program, Default::default()).ok();
     let before = run.each_pass.then(|| behaviour(&program)).flatten();
     let (mut passes, mut culprit) = (Vec::new(), None);
-    pipeline::optimise(&mut program, compile, &Backend::choose(None, None)?, timings, |pass, program| {
-        passes.push(pass.to_owned());
-        if before.is_some() && culprit.is_none() && behaviour(program) != before {
-            let nth = passes.iter().filter(|&earlier| earlier == pass).count();
-            culprit = Some(format!("{pass}:{nth}"));
-        }
-    });
+    pipeline::optimise(
+        &mut program,
+        compile,
+        &Backend::choose(None, None)?,
+        timings,
+        |pass, program| {
+            passes.push(pass.to_owned());
+            if before.is_some() && culprit.is_none() && behaviour(program) != before {
+                let nth = passes.iter().filter(|&earlier| earlier == pass).count();
+                culprit = Some(format!("{pass}:{nth}"));
+            }
+        },
+    );
     if let Some(pass) = culprit {
         bail!("the first pass that changes what the program does is `{pass}`");
     }

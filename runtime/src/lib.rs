@@ -7,6 +7,8 @@ mod allocator;
 mod arch;
 mod entry;
 pub mod heap;
+#[cfg(test)]
+mod mutator;
 mod options;
 mod os;
 mod prims;
@@ -14,6 +16,8 @@ mod sched;
 mod services;
 pub mod start;
 mod stats;
+#[cfg_attr(all(test, feature = "model"), path = "sync/model.rs")]
+mod sync;
 mod sys;
 #[cfg(test)]
 mod tests;
@@ -50,7 +54,11 @@ impl Runtime {
         }
         let config = options::Config::new(options, &machine);
         let config = if program.on_call == 0 { config } else { config.with_guests(&machine) };
-        let runtime = Box::leak(Box::new(Runtime {
+        sched::start(Runtime::new(config, program))
+    }
+
+    fn new(config: options::Config, program: &'static Program) -> &'static Runtime {
+        Box::leak(Box::new(Runtime {
             program,
             heap: heap::Heap::new(&config, program.forks != 0),
             workers: sched::Workers::new(config.workers + config.guests),
@@ -59,7 +67,6 @@ impl Runtime {
             stats: stats::CollectorStats::new(),
             exhausted: AtomicBool::new(false),
             config,
-        }));
-        sched::start(runtime)
+        }))
     }
 }

@@ -21,6 +21,7 @@ pub struct Options {
     pub stats: bool,
     pub stress: bool,
     pub hides_backtraces: bool,
+    pub stress_seed: Option<usize>,
 }
 
 impl Options {
@@ -42,6 +43,7 @@ impl Options {
             stats: read("WEFT_STATS", switch)? == Some(1),
             stress: read("WEFT_STRESS", switch)? == Some(1),
             hides_backtraces: read("WEFT_BACKTRACE", switch)? == Some(0),
+            stress_seed: read("WEFT_STRESS_SEED", seed)?,
         };
         while let Some(marker) =
             arguments.get(1).filter(|&&word| word == c"@mpl" || word == c"@MLton")
@@ -73,6 +75,10 @@ fn worker_count(name: &str, text: &str) -> Result<usize, String> {
     count.ok_or_else(|| {
         format!("{name} must be a whole number from 1 to {MAX_WORKERS}, not {text:?}")
     })
+}
+
+fn seed(name: &str, text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("{name} must be a whole number, not {text:?}"))
 }
 
 fn switch(name: &str, text: &str) -> Result<usize, String> {
@@ -113,8 +119,11 @@ pub struct Config {
     pub smallest_nursery: usize,
     pub largest_nursery: usize,
     pub stats: bool,
+    /// Whether to move every small object and to verify the heap.
     pub stress: bool,
     pub backtraces: bool,
+    /// With this, a stressed program collects at random heap checks rather than at all. See [`crate::sched::Dice`].
+    pub stress_seed: Option<usize>,
 }
 
 impl Config {
@@ -145,8 +154,9 @@ impl Config {
             smallest_nursery: fit(smallest),
             largest_nursery: fit(largest),
             stats: options.stats,
-            stress: options.stress,
             backtraces: !options.hides_backtraces,
+            stress: options.stress || options.stress_seed.is_some(),
+            stress_seed: options.stress_seed,
         }
     }
 

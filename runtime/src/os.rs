@@ -40,6 +40,8 @@ pub fn reserve(bytes: usize) -> usize {
             bytes / MIB
         ));
     }
+    #[cfg(all(test, feature = "model"))]
+    crate::sync::unmap_afterwards(start, bytes);
     start as usize
 }
 

@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
-use crate::sched::{Calls, Deque};
+use crate::sched::{Calls, Deque, Dice};
 use crate::stats::WorkerStats;
 use crate::trace::Tally;
+use crate::sync::{AtomicBool, Word};
 use crate::{Runtime, arch, os};
 
 /// A worker's fields belong to its own thread while it is running, and otherwise to whoever has stopped the world.
@@ -26,6 +26,7 @@ pub struct Worker {
     pub calls: Calls,
     /// The earlier entries of a long trail.
     pub tally: Mutex<Tally>,
+    pub dice: Dice,
     /// Polled by other threads.
     pub running: CacheLine<AtomicBool>,
     pub deque: CacheLine<Deque>,
@@ -75,6 +76,7 @@ impl Worker {
             stats: WorkerStats::default(),
             calls: Calls::default(),
             tally: Mutex::default(),
+            dice: Dice::default(),
             running: CacheLine::default(),
             deque: CacheLine::default(),
         };
@@ -147,7 +149,7 @@ impl Worker {
         self.slot_at(offset_of!(Home, abi.trail.here))
     }
 
-    pub fn limit(&self) -> &AtomicUsize {
+    pub fn limit(&self) -> &Word {
         self.slot_at(offset_of!(Home, abi.limit)).atomic()
     }
 

@@ -17,8 +17,8 @@ pub(crate) mod weak;
 mod work;
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicUsize, fence};
 use std::time::Instant;
 
 use weft_abi::{Header, Kind, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
@@ -34,6 +34,7 @@ use crate::Runtime;
 use crate::options::Config;
 use crate::os::{self, KIB, MIB};
 use crate::sched::{self, Stopped};
+use crate::sync::{AtomicBool, fence};
 use crate::worker::{CacheLine, Worker};
 
 pub(crate) struct Heap {
@@ -119,6 +120,7 @@ pub(crate) fn poll(worker: &'static Worker, bytes: usize) {
     }
     if worker.alloc().get() + bytes > worker.collection_point() {
         collect_nursery(worker);
+        worker.disturb();
     } else if interrupted {
         sched::offer_young_forks(worker);
     }

@@ -140,12 +140,14 @@ impl Worker {
             unsafe { (base as *mut u8).write_bytes(0xaa, used) };
         }
         self.alloc().set(base);
+        self.choose_stress_point();
         self.reset_limit();
     }
 
-    /// Where a collection is due. Under stress that is after any allocation.
+    /// Where a collection is due. Under stress that is long before the nursery is full.
     pub fn collection_point(&self) -> usize {
-        if self.runtime.config.stress { self.nursery.base } else { self.nursery.end() }
+        let early = self.nursery.base + self.dice.allowance.get();
+        if self.runtime.config.stress { early } else { self.nursery.end() }
     }
 
     pub fn reset_limit(&self) {

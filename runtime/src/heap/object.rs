@@ -1,9 +1,10 @@
 //! Views of raw heap memory.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use weft_abi::{Descriptor, Header, Kind, POINTER_TAG_MASK, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
+
+use crate::sync::Word;
 
 /// A range of addresses that pointers may point into.
 #[derive(Clone, Copy)]
@@ -47,9 +48,9 @@ impl Slot {
     }
 
     #[inline(always)]
-    pub fn atomic(self) -> &'static AtomicUsize {
+    pub fn atomic(self) -> &'static Word {
         // SAFETY: promised when the slot was made.
-        unsafe { AtomicUsize::from_ptr(self.0 as *mut usize) }
+        unsafe { Word::from_ptr(self.0 as *mut usize) }
     }
 
     #[inline(always)]

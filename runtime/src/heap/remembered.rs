@@ -8,7 +8,6 @@
 //! every nursery clears the flag.
 
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::sync::atomic::fence;
 
 use weft_abi::WORD;
 
@@ -16,6 +15,7 @@ use super::bitmap::{Bitmap, CARD};
 use super::object::{Object, Slot, Span};
 use super::work::Work;
 use crate::os::lock;
+use crate::sync::fence;
 use crate::worker::Worker;
 
 pub const REMEMBERED_CAPACITY: usize = 128 * 1024;

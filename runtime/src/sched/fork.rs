@@ -9,8 +9,6 @@
 //! scheduler, which a raise that arrives first passes on. So such a fork costs nothing more until it is stolen.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use weft_abi::entry::RAISED;
@@ -19,7 +17,7 @@ use weft_abi::{FRAME_JOIN, FRAME_PARENT, WORD};
 
 use crate::Runtime;
 use crate::heap::{self, Object, Slot};
-use crate::os::lock;
+use crate::sync::{AtomicBool, Mutex, lock};
 use crate::worker::Worker;
 
 pub const OFFERED: usize = 0;
@@ -186,7 +184,7 @@ fn prepare_to_share(worker: &'static Worker, root: Slot, slot: Slot) {
 /// # Safety
 /// The caller is that fork's stolen branch, and `guard` is a request.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn weft_guard_fork(guard: usize) -> i32 {
+pub(super) unsafe extern "C" fn weft_guard_fork(guard: usize) -> i32 {
     let worker = Worker::current();
     let slot = || {
         // SAFETY: the first root is the current frame, and the walk ends at the fork's.

@@ -3,16 +3,14 @@
 //! No task waits for another and none belongs to a worker, so the leader can finish alone, and a worker that has no
 //! core holds nobody up unless it is in the middle of a task.
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
 use super::Stopped;
 use super::signal::{SPIN, spin};
 use crate::Runtime;
-use crate::os::lock;
 use crate::stats::Counter;
+use crate::sync::{AtomicBool, AtomicUsize, Mutex, lock};
 use crate::worker::{CacheLine, Worker};
 
 struct Task {

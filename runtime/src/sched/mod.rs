@@ -3,26 +3,29 @@
 mod calls;
 mod fork;
 mod gang;
+#[cfg(all(test, feature = "model"))]
+mod model;
 mod signal;
+mod stress;
 mod threads;
 mod watcher;
 mod world;
 
-use std::sync::atomic::AtomicUsize;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 pub use calls::{Calls, Guests};
 pub use fork::{Deque, OFFERED, PromotedFork, join, join_slot, offer, offer_young_forks, reclaim};
 pub use gang::Gang;
 use signal::{SPIN, Signal, spin};
+pub use stress::Dice;
 pub use world::{Stopped, World};
 
 use crate::Runtime;
 use crate::heap::Object;
 use crate::options::WORKER_STACK;
-use crate::os::lock;
+use crate::sync::{AtomicUsize, Mutex, lock};
 use crate::worker::{CacheLine, Worker};
 
 /// The workers that exist so far. One more starts whenever there is work and none is idle.

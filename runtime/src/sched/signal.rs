@@ -1,31 +1,27 @@
 //! Waiting for a condition that another thread makes true.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicU32, AtomicUsize, fence};
 use std::time::{Duration, Instant};
 
 use crate::Runtime;
+use crate::sync::{AtomicUsize, Futex, SPINS, fence};
 
 /// An event count. Signalling it takes no system call while nobody sleeps.
 #[derive(Default)]
 pub struct Signal {
-    epoch: AtomicU32,
+    epoch: Futex,
     sleepers: AtomicUsize,
 }
 
 impl Signal {
     /// Sleeps unless `ready`, until woken or until the time is up. It may return early.
     pub fn sleep(&self, timeout: Option<Duration>, ready: impl FnOnce() -> bool) {
-        let seen = self.epoch.load(SeqCst);
+        let seen = self.epoch.word.load(SeqCst);
         self.sleepers.fetch_add(1, SeqCst);
         // Pairs with the fence in `wake`: either that sees this sleeper, or `ready` sees the waker's change.
         fence(SeqCst);
         if !ready() {
-            let time = timeout.map(|time| libc::timespec {
-                tv_sec: time.as_secs() as _,
-                tv_nsec: time.subsec_nanos().into(),
-            });
-            self.futex(libc::FUTEX_WAIT, seen, time.as_ref());
+            self.epoch.wait(seen, timeout);
         }
         self.sleepers.fetch_sub(1, SeqCst);
     }
@@ -35,28 +31,14 @@ impl Signal {
         fence(SeqCst);
         let any = self.sleepers() > 0;
         if any {
-            self.epoch.fetch_add(1, SeqCst);
-            self.futex(libc::FUTEX_WAKE, count.min(i32::MAX as usize) as u32, None);
+            self.epoch.word.fetch_add(1, SeqCst);
+            self.epoch.wake(count);
         }
         any
     }
 
     pub fn sleepers(&self) -> usize {
         self.sleepers.load(Relaxed)
-    }
-
-    fn futex(&self, operation: i32, value: u32, timeout: Option<&libc::timespec>) {
-        let timeout = timeout.map_or(std::ptr::null(), std::ptr::from_ref);
-        // SAFETY: the kernel only reads the word and the timeout, which outlive the call.
-        unsafe {
-            libc::syscall(
-                libc::SYS_futex,
-                self.epoch.as_ptr(),
-                operation | libc::FUTEX_PRIVATE_FLAG,
-                value,
-                timeout,
-            )
-        };
     }
 }
 
@@ -70,7 +52,7 @@ pub fn spin(runtime: &Runtime, time: Duration, mut ready: impl FnMut() -> bool) 
     }
     let crowded = runtime.config.workers > runtime.config.cores;
     let start = Instant::now();
-    while start.elapsed() < time {
+    while SPINS && start.elapsed() < time {
         if crowded {
             std::thread::yield_now();
         } else {

@@ -6,11 +6,11 @@
 //! off or the leader waits for it. A worker that is idle or blocked in C has its flag clear and holds nobody up.
 //! Clearing `running` publishes the worker's writes to the leader, and clearing `stopping` publishes the leader's.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::Duration;
 
 use super::signal::{SPIN, Signal, spin};
+use crate::sync::AtomicBool;
 use crate::worker::{CacheLine, Worker};
 
 #[derive(Default)]
