@@ -40,6 +40,12 @@ pub struct Directives {
     pub stress: bool,
 }
 
+impl Case {
+    pub fn is_parallel(&self) -> bool {
+        !self.directives.workers.is_empty() && matches!(self.expectation, Expectation::Prints(_))
+    }
+}
+
 /// One case for each `.ok` and `.reject` file under `root`, sorted by name.
 pub fn find_all(root: &Path) -> Result<Vec<Case>> {
     let (mut folders, mut cases) = (vec![root.to_owned()], Vec::new());

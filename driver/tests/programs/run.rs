@@ -2,12 +2,15 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Output};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::case::{Case, Expectation};
+use crate::settings::Setting;
 
 /// Only there to end a program that hangs.
 const TIME_LIMIT_SECONDS: &str = "600";
@@ -24,8 +27,8 @@ pub struct Build {
     pub emulated: Option<&'static str>,
 }
 
-/// Environment variables for one run.
-pub type Setting = Vec<(&'static str, String)>;
+/// How many programs have been small enough for the interpreter.
+pub static INTERPRETED: AtomicUsize = AtomicUsize::new(0);
 
 pub fn check_rejection(case: &Case) -> Result<()> {
     let Expectation::Rejected { position } = &case.expectation else { bail!("it should run") };
@@ -59,6 +62,26 @@ pub fn check_runs(case: &Case, build: Build, settings: &[Setting]) -> Result<()>
         run(case, build, &executable, setting)
             .with_context(|| format!("running the program{shown}"))
     })
+}
+
+/// Interprets the text of the CPS. A program that is too long for that, or needs more of the system than the
+/// interpreter has, must agree as far as it gets.
+pub fn check_interpreted(case: &Case) -> Result<()> {
+    let Expectation::Prints(expected) = &case.expectation else { bail!("it should not compile") };
+    let directives = &case.directives;
+    let scratch = tempfile::tempdir()?;
+    let text = scratch.path().join("program.cps");
+    compile(case, source_name(case)?, &["--emit", "cps"], &text, 0)?;
+    let mut weft = command("prlimit".as_ref());
+    weft.args(["--core=0", "--cpu=1:2", env!("CARGO_BIN_EXE_weft"), "run"]).arg(text);
+    let output = weft.args(["--backend", "interp", "--verify", "-O0"]).output()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    if output.status.signal() == Some(libc::SIGXCPU) || stderr.contains("the interpreter cannot") {
+        return expect_output(&output.stdout, &expected[..output.stdout.len().min(expected.len())]);
+    }
+    ensure!(output.status.code() == Some(directives.status), "{}\n{stderr}", output.status);
+    INTERPRETED.fetch_add(1, Relaxed);
+    expect_output(&output.stdout, expected)
 }
 
 fn source_name(case: &Case) -> Result<&OsStr> {
@@ -109,7 +132,7 @@ fn run(case: &Case, build: Build, executable: &Path, setting: &Setting) -> Resul
 fn command(program: &Path) -> Command {
     let mut command = Command::new("timeout");
     command.args(["--kill-after=5", TIME_LIMIT_SECONDS]).arg(program);
-    for name in ["WORKERS", "MAX_HEAP", "NURSERY", "STATS", "STRESS", "BACKTRACE"] {
+    for name in ["WORKERS", "MAX_HEAP", "NURSERY", "STATS", "STRESS", "STRESS_SEED", "BACKTRACE"] {
         command.env_remove(format!("WEFT_{name}"));
     }
     command

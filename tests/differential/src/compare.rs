@@ -11,9 +11,11 @@ use std::{fmt, fs};
 
 /// A program that takes the interpreter longer is left out.
 const REFERENCE_SECONDS: u32 = 3;
-const SECONDS: u32 = 30;
+const SECONDS: u32 = 120;
 /// A collection at every heap check takes time quadratic in the live data.
 const STRESS_SECONDS: u32 = 1;
+
+const OTHER_ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "x86_64" } else { "aarch64" };
 
 const UNOPTIMISED: &[&str] =
     &["-O0", "--skip-pass", "tidy", "--skip-pass", "spread", "--skip-pass", "shrink"];
@@ -22,7 +24,6 @@ const SETTINGS: &[Setting] = &[
     &[("WEFT_WORKERS", "1")],
     &[("WEFT_NURSERY", "4K"), ("WEFT_WORKERS", "1")],
     &[("WEFT_NURSERY", "16K"), ("WEFT_WORKERS", "3")],
-    STRESS,
 ];
 const SEQUENTIAL_FORK_JOIN: &str = "structure ForkJoin = struct
   fun par (f, g) = (f (), g ())
@@ -35,6 +36,8 @@ pub struct Comparison {
     pub weft: PathBuf,
     pub backends: Vec<String>,
     pub levels: Vec<u8>,
+    /// Whether to build for the other architecture too, and run that under qemu.
+    pub emulate: bool,
     /// An outside judge of the front end.
     pub mlton: Option<PathBuf>,
     /// How many smaller programs to try after a failure.
@@ -50,8 +53,17 @@ pub enum Verdict {
 #[derive(Clone, Copy, PartialEq)]
 enum Way<'a> {
     Reference,
-    Native { backend: &'a str, level: u8, setting: Setting },
+    /// The interpreter after every pass of this level.
+    EachPass(u8),
+    Native(Build<'a>, Setting),
     Mlton(&'a Path),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Build<'a> {
+    backend: &'a str,
+    level: u8,
+    emulated: bool,
 }
 
 struct Difference<'a> {
@@ -61,16 +73,30 @@ struct Difference<'a> {
 }
 
 impl Comparison {
-    pub fn check(&self, program: Program) -> Result<Verdict> {
-        let scratch = tempfile::tempdir()?;
-        let runner = Runner { weft: &self.weft, folder: scratch.path() };
-        let mut ways = Vec::new();
-        for (backend, &level) in
-            self.backends.iter().flat_map(|name| self.levels.iter().map(move |level| (name, level)))
-        {
-            ways.extend(SETTINGS.iter().map(|setting| Way::Native { backend, level, setting }));
+    /// The builds take turns at the costly ways, by the value of `turn`.
+    fn ways(&self, turn: u64) -> Vec<Way<'_>> {
+        let mut ways = Vec::from_iter(self.levels.iter().max().copied().map(Way::EachPass));
+        let at_each_level = |backend| {
+            self.levels.iter().map(move |&level| Build { backend, level, emulated: false })
+        };
+        let builds: Vec<Build> =
+            self.backends.iter().map(String::as_str).flat_map(at_each_level).collect();
+        for (index, &build) in builds.iter().enumerate() {
+            ways.extend(SETTINGS.iter().map(|setting| Way::Native(build, setting)));
+            if index == turn as usize % builds.len() {
+                ways.push(Way::Native(build, STRESS));
+                let emulated = Build { emulated: true, ..build };
+                ways.extend(self.emulate.then_some(Way::Native(emulated, SETTINGS[2])));
+            }
         }
         ways.extend(self.mlton.as_deref().map(Way::Mlton));
+        ways
+    }
+
+    pub fn check(&self, program: Program, turn: u64) -> Result<Verdict> {
+        let scratch = tempfile::tempdir()?;
+        let runner = Runner { weft: &self.weft, folder: scratch.path() };
+        let ways = self.ways(turn);
         let mut difference = match runner.compare(&program, &ways)? {
             None => return Ok(Verdict::Same),
             Some(found) if found.way == Way::Reference && found.actual.ran_out_of_time() => {
@@ -90,14 +116,14 @@ impl Comparison {
         let mut report = format!("{way} gives {actual}");
         if let Some(expected) = expected {
             report += &format!("{} gives {expected}", Way::Reference);
-            if let Way::Native { level, .. } = way {
-                report += &match runner.first_wrong_pass(level, &expected)? {
-                    Some(pass) => format!("The first pass that differs is `{pass}`.\n"),
-                    None => {
-                        "Every pass agrees: see lowering, the back end and the runtime.\n".into()
-                    }
-                };
-            }
+        }
+        if let Way::Native(Build { level, .. }, _) = way {
+            report += &match runner.run(Way::EachPass(level))? {
+                Outcome { status: 0, .. } => {
+                    "Every pass agrees: see lowering, the back end and the runtime.\n".into()
+                }
+                outcome => outcome.stderr,
+            };
         }
         Ok(Verdict::Differs(Failure { file_name: "case.sml".into(), text: source.into(), report }))
     }
@@ -122,16 +148,14 @@ impl Runner<'_> {
         Outcome::of(&mut command)
     }
 
-    fn interpret(&self, file: &str, seconds: u32) -> Result<Outcome> {
-        self.weft(seconds, &[&["run", file, "--backend", "interp"], UNOPTIMISED])
-    }
-
     fn build(&self, way: Way) -> Result<Outcome> {
         match way {
-            Way::Reference => unreachable!("it is interpreted"),
-            Way::Native { backend, level, .. } => {
+            Way::Reference | Way::EachPass(_) => unreachable!("it is interpreted"),
+            Way::Native(Build { backend, level, emulated }, _) => {
                 let flags = ["--backend", backend, &format!("-O{level}")];
-                self.weft(SECONDS, &[&["build", "case.sml", "--verify"], &flags])
+                let target: &[&str] =
+                    if emulated { &["--target", OTHER_ARCHITECTURE] } else { &[] };
+                self.weft(SECONDS, &[&["build", "case.sml", "--verify"], &flags, target])
             }
             Way::Mlton(mlton) => {
                 let source = fs::read_to_string(self.folder.join("case.sml"))?;
@@ -146,56 +170,57 @@ impl Runner<'_> {
         }
     }
 
+    /// The executable must have been built, if there is one.
+    fn run(&self, way: Way) -> Result<Outcome> {
+        let (interpret, executable) =
+            (["run", "case.sml", "--backend", "interp"], self.folder.join("case"));
+        let mut command = match way {
+            Way::Reference => return self.weft(REFERENCE_SECONDS, &[&interpret, UNOPTIMISED]),
+            Way::EachPass(level) => {
+                let flags = ["--each-pass", "--verify", &format!("-O{level}")];
+                return self.weft(SECONDS, &[&interpret, &flags]);
+            }
+            Way::Native(Build { emulated: true, .. }, _) => {
+                let mut qemu = self.command(format!("qemu-{OTHER_ARCHITECTURE}").as_ref(), SECONDS);
+                qemu.arg("-L").arg(format!("/usr/{OTHER_ARCHITECTURE}-linux-gnu")).arg(executable);
+                qemu
+            }
+            Way::Native(_, STRESS) => self.command(&executable, STRESS_SECONDS),
+            _ => self.command(&executable, REFERENCE_SECONDS),
+        };
+        if let Way::Native(_, setting) = way {
+            command.envs(setting.iter().copied());
+        }
+        Outcome::of(&mut command)
+    }
+
     /// The first of `ways` that fails or disagrees with the reference, or the reference if that fails.
     fn compare<'a>(&self, program: &Program, ways: &[Way<'a>]) -> Result<Option<Difference<'a>>> {
         fs::write(self.folder.join("case.sml"), program.to_string())?;
-        let expected = self.interpret("case.sml", REFERENCE_SECONDS)?;
+        let expected = self.run(Way::Reference)?;
         if expected.status != 0 {
             return Ok(Some(Difference { way: Way::Reference, expected: None, actual: expected }));
         }
-        let mut built = Way::Reference;
+        let mut built = None;
         for &way in ways {
-            let (build, setting) = match way {
-                Way::Reference => continue,
-                Way::Native { backend, level, setting } => {
-                    (Way::Native { backend, level, setting: &[] }, setting)
-                }
-                Way::Mlton(_) => (way, &[][..]),
+            let build = match way {
+                Way::Reference | Way::EachPass(_) => None,
+                Way::Native(build, _) => Some(Way::Native(build, &[])),
+                Way::Mlton(_) => Some(way),
             };
-            if std::mem::replace(&mut built, build) != build {
+            if let Some(build) = build.filter(|&build| built.replace(build) != Some(build)) {
                 let actual = self.build(build)?;
                 if actual.status != 0 {
                     return Ok(Some(Difference { way, expected: Some(expected), actual }));
                 }
             }
-            let seconds = if setting == STRESS { STRESS_SECONDS } else { REFERENCE_SECONDS };
-            let mut run = self.command(&self.folder.join("case"), seconds);
-            let actual = Outcome::of(run.envs(setting.iter().copied()))?;
-            let agrees = match setting == STRESS && actual.ran_out_of_time() {
+            let actual = self.run(way)?;
+            let agrees = match matches!(way, Way::Native(_, STRESS)) && actual.ran_out_of_time() {
                 true => expected.stdout.starts_with(&actual.stdout),
                 false => actual.status == 0 && actual.stdout == expected.stdout,
             };
             if !agrees {
                 return Ok(Some(Difference { way, expected: Some(expected), actual }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Interprets the program after each pass in turn.
-    fn first_wrong_pass(&self, level: u8, expected: &Outcome) -> Result<Option<String>> {
-        let build = ["build", "case.sml", &format!("-O{level}"), "-o", "after.cps"];
-        let timings = self.weft(SECONDS, &[&build, &["--emit", "cps", "--timings"]])?.stderr;
-        let stages = timings.lines().filter_map(|line| line.split(' ').next());
-        let passes: Vec<&str> =
-            stages.skip_while(|&name| name != "tidy").take_while(|&name| name != "total").collect();
-        for (index, pass) in passes.iter().enumerate() {
-            let run = format!("{pass}:{}", passes[..=index].iter().filter(|&p| p == pass).count());
-            let written = self.weft(SECONDS, &[&build, &["--emit-after", &run]])?;
-            if written.status == 0
-                && self.interpret("after.cps", SECONDS)?.stdout != expected.stdout
-            {
-                return Ok(Some(run));
             }
         }
         Ok(None)
@@ -206,9 +231,13 @@ impl fmt::Display for Way<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Way::Reference => f.write_str("The interpreter"),
+            Way::EachPass(level) => write!(f, "--backend interp --each-pass -O{level}"),
             Way::Mlton(_) => f.write_str("MLton"),
-            Way::Native { backend, level, setting } => {
+            Way::Native(Build { backend, level, emulated }, setting) => {
                 write!(f, "--backend {backend} -O{level}")?;
+                if *emulated {
+                    write!(f, " --target {OTHER_ARCHITECTURE}")?;
+                }
                 setting.iter().try_for_each(|(name, value)| write!(f, " {name}={value}"))
             }
         }

@@ -7,8 +7,8 @@ mod mutate;
 mod shrink;
 
 pub use compare::{Comparison, Verdict};
-pub use generate::Program;
-pub use mutate::Fuzzer;
+pub use generate::{Program, small_cases};
+pub use mutate::{EXTENSIONS, Fuzzer};
 
 /// A program that weft mishandles.
 pub struct Failure {

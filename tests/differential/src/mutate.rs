@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 const SECONDS: u32 = 10;
 const MEMORY: &str = "--data=4000000000";
-const EXTENSIONS: &[&str] = &["sml", "pml", "mlb", "cps"];
+pub const EXTENSIONS: &[&str] = &["sml", "pml", "mlb", "cps"];
 
 /// Words that the samples seldom have.
 const ODDITIES: &str = r##"( ) [ ] { } (* *) " #" \ \u12 \^ ... _ | => -> :> # ' '' '_a ~ 0w 0wx 0x 1e 1e999 0 ~0
@@ -23,7 +23,7 @@ pub struct Fuzzer {
 }
 
 impl Fuzzer {
-    pub fn new(weft: PathBuf, folders: &[PathBuf]) -> Result<Fuzzer> {
+    pub fn new(weft: PathBuf, folders: &[PathBuf], extensions: &[&str]) -> Result<Fuzzer> {
         let mut files = Vec::new();
         folders.iter().try_for_each(|folder| list(folder, &mut files))?;
         files.sort();
@@ -32,7 +32,7 @@ impl Fuzzer {
             files.iter().filter(has_it).cloned().collect()
         };
         let samples: Vec<_> =
-            EXTENSIONS.iter().map(with).filter(|files| !files.is_empty()).collect();
+            extensions.iter().map(with).filter(|files| !files.is_empty()).collect();
         ensure!(!samples.is_empty(), "there are no programs in {folders:?}");
         Ok(Fuzzer { weft, samples })
     }

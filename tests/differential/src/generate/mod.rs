@@ -1,10 +1,12 @@
 //! Makes well-typed programs that end, and that print a digest of each of their cases.
 
 mod forms;
+mod small;
 mod types;
 
 use fastrand::Rng;
 use forms::{FORMS, Form, Hole, Piece};
+pub use small::small_cases;
 use std::fmt;
 use types::{Bindings, Type};
 

@@ -38,11 +38,30 @@ fun hashExn (e : exn) : Word64 =
 fun first (0, _) = [] | first (_, []) = [] | first (n, x :: xs) = x :: first (n - 1, xs)
 fun upTo (i, n, f) = if i < n then (f i; upTo (i + 1, n, f)) else ()
 fun twice f x = f (f x)
+fun planted (n, f, odd) =
+  let val a = Array.tabulate (n, f) in app (fn (i, x) => if i < n then Array.update (a, i, x) else ()) odd; a end
+(* Gives `f` a length and two places up to it. One length in eight calls is longer than a strip of a loop. *)
+fun overSizes (seed, f) =
+  let
+    val w = mix (mix (Word64.fromInt seed, 0w7), 0w7)
+    fun place (n, shift) = Word64.toInt (Word64.>> (w, shift) mod Word64.fromInt (n + 1))
+    fun one (n, p, q) = f (n, p, q) handle e => hashExn e
+    fun three n = mix (mix (one (n, n, n), one (n, place (n, 0w8), n)), one (n, place (n, 0w16), place (n, 0w24)))
+  in
+    mix (hashList three (hide [0, 1, 2 + place (14, 0w32), 64 + place (20, 0w40)]),
+         if place (7, 0w48) = 0 then one (2100, 1024 * (1 + place (1, 0w20)) - 8 + place (60, 0w8), 2100) else 0w0)
+  end
 functor Repeat (type t val start : t val step : t -> t) = struct fun after 0 = start | after n = step (after (n - 1)) end
 
 (* Records the order of evaluation, and values that an exception would lose. *)
 val trace : Word64 ref = ref 0w0
 fun note w = trace := mix (!trace, w)
+
+(* For the expressions of the small core. *)
+fun withCell (result : Int8 option, cell : Int8) =
+  mix (case result of NONE => 0w999 | SOME n => Word64.fromInt (Int8.toInt n), Word64.fromInt (Int8.toInt cell))
+fun overEdges f =
+  let val edges : Int8 list = [~128, ~1, 0, 2, 127] in hashList (fn x => hashList (fn y => f (x, y)) edges) edges end
 
 (* Calls C directly, as the interpreter has no files. *)
 val write = _import "write" : Int32 * string * Int64 -> Int64;
