@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
 use crate::sched::{Calls, Deque, Dice};
 use crate::stats::WorkerStats;
-use crate::trace::Tally;
 use crate::sync::{AtomicBool, Word};
+use crate::trace::Tally;
 use crate::{Runtime, arch, os};
 
 /// A worker's fields belong to its own thread while it is running, and otherwise to whoever has stopped the world.

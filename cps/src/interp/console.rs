@@ -89,7 +89,9 @@ impl Host for Console {
             ("weft_worker_count" | "weft_sys_ready", _) => 1.into(),
             ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
             // A program with threads runs until it first switches.
-            ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => return Ok(None),
+            ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => {
+                return Ok(None);
+            }
             (threads::GET, [index]) => self.locals.get(&index.bits()?).cloned().unwrap_or(0.into()),
             (threads::SET, [index, value]) => {
                 self.locals.insert(index.bits()?, value.clone());
