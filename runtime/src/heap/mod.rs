@@ -7,6 +7,7 @@ mod mark;
 mod minor;
 mod nursery;
 mod object;
+mod pages;
 pub(crate) mod pins;
 mod remembered;
 mod space;

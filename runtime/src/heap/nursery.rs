@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use weft_abi::ALLOCATION_SLACK;
 
 use super::object::Region;
+use super::pages;
 use crate::Runtime;
 use crate::options::Config;
 use crate::os::{self, HUGE_PAGE, KIB, MIB};
@@ -56,11 +57,17 @@ impl Nursery {
     pub fn new(runtime: &Runtime, index: usize) -> Nursery {
         let stride = stride(&runtime.config);
         let start = runtime.heap.young.base + index * stride;
-        // The start has small pages, so that a small program stays small.
-        os::prefer_huge_pages(start + HUGE_PAGE..start + stride);
         let nursery = Nursery { base: start, ..Nursery::default() };
-        nursery.size.set(runtime.config.smallest_nursery);
+        nursery.resize(runtime.config.smallest_nursery);
         nursery
+    }
+
+    fn resize(&self, size: usize) {
+        // The start has small pages, so that a small program stays small.
+        let fresh = self.base + self.touched.get().max(HUGE_PAGE);
+        pages::prepare(fresh..(self.base + size).next_multiple_of(HUGE_PAGE));
+        self.size.set(size);
+        self.touched.raise_to(size);
     }
 
     pub fn size(&self) -> usize {
@@ -121,11 +128,9 @@ impl Worker {
         } else {
             size
         };
-        nursery
-            .size
-            .set(fit_to_pages(wanted).clamp(config.smallest_nursery, config.largest_nursery));
+        nursery.resize(fit_to_pages(wanted).clamp(config.smallest_nursery, config.largest_nursery));
         nursery.window_start.set(now);
-        nursery.touched.raise_to(nursery.size());
+
         nursery.window_used.set(0);
         nursery.window_cost.set(0);
     }

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicIsize, AtomicUsize};
 
 use super::object::Region;
+use super::pages;
 use crate::os::{self, HUGE_PAGE, KIB, MIB, lock};
 
 /// A free extent of at least this size is a *run*, and a smaller one a *hole*. Only small objects go in holes.
@@ -40,14 +41,14 @@ pub struct Free {
     expected: Vec<usize>,
     /// The top when pages were last expected beyond it.
     last_top: usize,
+    /// The size of page has been chosen up to here.
+    prepared: usize,
 }
 
 impl Space {
     pub fn new(size: usize, budget: usize) -> Space {
         let size = size / MIB * MIB;
         let base = os::reserve_aligned(size);
-        // The start has small pages, so that a small program stays small.
-        os::prefer_huge_pages(base + size.min(2 * HUGE_PAGE)..base + size);
         let (holes, runs, dirty, expected) = Default::default();
         let free = Free {
             holes,
@@ -58,6 +59,8 @@ impl Space {
             first_page: base,
             expected,
             last_top: base,
+            // The start has small pages, so that a small program stays small.
+            prepared: base + 2 * HUGE_PAGE,
         };
         Space {
             region: Region { base, size },
@@ -177,6 +180,12 @@ impl Free {
     }
 
     fn set_dirty(&mut self, extent: &Extent) {
+        if extent.end > self.prepared {
+            let step = ((self.prepared - self.first_page) / 16).max(4 * HUGE_PAGE);
+            let end = extent.end.max(self.prepared + step).next_multiple_of(HUGE_PAGE);
+            pages::prepare(self.prepared..end.min(self.end));
+            self.prepared = end;
+        }
         let pages = self.pages(extent);
         self.dirty.resize(self.dirty.len().max(pages.end), false);
         self.dirty[pages].fill(true);

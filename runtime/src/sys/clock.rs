@@ -14,7 +14,7 @@ pub fn timespec(duration: Duration) -> libc::timespec {
 
 /// In nanoseconds, like every time here that is not named as seconds.
 #[unsafe(no_mangle)]
-extern "C" fn weft_sys_clock(clock: i32) -> i64 {
+pub(crate) extern "C" fn weft_sys_clock(clock: i32) -> i64 {
     // SAFETY: `timespec` is plain data, and is what the call fills.
     let time = unsafe { filled(|time| libc::clock_gettime(clock, time)) };
     time.map_or(0, |time| time.tv_sec * 1_000_000_000 + time.tv_nsec)

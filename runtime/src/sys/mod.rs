@@ -19,7 +19,7 @@ macro_rules! calls {
     )*};
 }
 
-mod clock;
+pub(crate) mod clock;
 mod constants;
 mod databases;
 mod descriptor;
