@@ -3,6 +3,7 @@
 mod chart;
 mod compiler;
 mod measure;
+mod operations;
 mod process;
 mod report;
 mod suite;
@@ -46,6 +47,9 @@ pub struct Options {
     /// Keeps the peers' executables here, with what they cost to build
     #[arg(long, value_name = "FOLDER")]
     cache: Option<PathBuf>,
+    /// The programs time their own operations, on one worker; prints a ratio for each, worst first
+    #[arg(long, conflicts_with_all = ["json", "svg"])]
+    operations: bool,
     /// Writes every measurement here
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -88,6 +92,11 @@ fn run(mut options: Options) -> Result<bool> {
     let kinds: Vec<_> = compilers.iter().map(|compiler| compiler.kind).collect();
     let baseline = options.baseline.unwrap_or(kinds[0]);
     ensure!(kinds.contains(&baseline), "the baseline, {baseline}, is not among the compilers");
+    if options.operations {
+        ensure!(options.runs > 0, "--operations needs at least one run");
+        print!("{}", operations::Table::measure(&programs, &compilers, baseline, &options)?);
+        return Ok(true);
+    }
     let mut results = Vec::new();
     for (index, program) in programs.iter().enumerate() {
         eprintln!("[{}/{}] {}", index + 1, programs.len(), program.name);

@@ -95,7 +95,7 @@ pub fn program(program: &Program, compilers: &[Compiler], options: &Options) -> 
 }
 
 /// The output is what the program prints, followed by the files that the manifest says it writes.
-fn run_once(
+pub fn run_once(
     program: &Program,
     executable: &Executable,
     column: Column,

@@ -166,3 +166,13 @@ fn every_bundled_program_has_its_expected_output() {
         assert!(path.ends_with("bench.toml") || path.with_extension("ok").exists(), "{path:?}");
     }
 }
+
+#[test]
+fn operations_are_listed_worst_first_and_must_agree() {
+    let times = "[ $COMPILER = weft ] && echo 'fast 1 A\nslow 16 B' || echo 'fast 8 A\nslow 8 B'";
+    let bench = Bench::with(&[("p.sml", times), ("q.sml", "echo \"sum 1 $COMPILER\"")]);
+    let table = "| `slow` | 8.0 | 0.50x |\n| `fast` | 8.0 | 8.00x |\n\
+        | **Geometric mean of 2** | | **2.00x** |";
+    bench.run("p.sml --operations").expect(0, table);
+    bench.run("q.sml --operations").expect(2, "sum has the checksum weft, and first had mlton");
+}
