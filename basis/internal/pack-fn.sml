@@ -90,3 +90,20 @@ struct
     let val a = WeftArray.alloc (if isSingle () then 4 else 8)
     in update (a, 0, x); WeftArray.freeze a end
 end
+
+functor WeftPackRealsFn (val checked : bool) =
+struct
+  local
+    structure Big32 = WeftPackWordFn (type t = word32 val isBigEndian = true val checked = checked)
+    structure Big64 = WeftPackWordFn (type t = word64 val isBigEndian = true val checked = checked)
+    structure Little32 = WeftPackWordFn (type t = word32 val isBigEndian = false val checked = checked)
+    structure Little64 = WeftPackWordFn (type t = word64 val isBigEndian = false val checked = checked)
+  in
+    structure PackRealBig = WeftPackRealFn (type t = real structure Single = Big32 structure Double = Big64)
+    structure PackRealLittle = WeftPackRealFn (type t = real structure Single = Little32 structure Double = Little64)
+    structure PackReal32Big = WeftPackRealFn (type t = real32 structure Single = Big32 structure Double = Big64)
+    structure PackReal32Little = WeftPackRealFn (type t = real32 structure Single = Little32 structure Double = Little64)
+    structure PackReal64Big = WeftPackRealFn (type t = real64 structure Single = Big32 structure Double = Big64)
+    structure PackReal64Little = WeftPackRealFn (type t = real64 structure Single = Little32 structure Double = Little64)
+  end
+end

@@ -30,6 +30,7 @@ pub(crate) const SHIPPED: &[(&str, LibraryName)] = &[
     ("basis/basis-2002.mlb", LibraryName::Basis),
     ("basis/pervasive.mlb", LibraryName::Pervasive),
     ("basis/mlton.mlb", LibraryName::Mlton),
+    ("basis/c-types.mlb", LibraryName::CTypes),
     ("basis/unsafe.mlb", LibraryName::Unsafe),
     ("basis/sml-nj.mlb", LibraryName::SmlNj),
     ("basis/fork-join.mlb", LibraryName::Parallel),
@@ -48,6 +49,7 @@ pub enum LibraryName {
     /// The top-level values and types of `basis.mlb`, without its modules.
     Pervasive,
     Mlton,
+    CTypes,
     Unsafe,
     SmlNj,
     Parallel,
@@ -79,6 +81,7 @@ impl LibraryName {
             Self::Basis => standard,
             Self::Pervasive => standard && kind <= Kind::Type,
             Self::Mlton => folder == "mlton",
+            Self::CTypes => folder == "c-types",
             Self::Unsafe => folder == "unsafe",
             Self::SmlNj => folder == "sml-nj",
             Self::Cml => folder == "cml",

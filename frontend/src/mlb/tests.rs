@@ -192,7 +192,7 @@ fn missing_libraries_say_where_to_get_them() {
             2 | $(SML_LIB)/basis/other.mlb
               | ^^^^^^^^^^^^^^^^^^^^^^^^^^
               |
-              = note: weft ships basis/basis.mlb, basis/basis-2002.mlb, basis/pervasive.mlb, basis/mlton.mlb, basis/unsafe.mlb, basis/sml-nj.mlb, basis/fork-join.mlb, basis/mpl.mlb, basis/build/sources.mlb, cml/cml.mlb, weft/weft.mlb, manticore/manticore.mlb
+              = note: weft ships basis/basis.mlb, basis/basis-2002.mlb, basis/pervasive.mlb, basis/mlton.mlb, basis/c-types.mlb, basis/unsafe.mlb, basis/sml-nj.mlb, basis/fork-join.mlb, basis/mpl.mlb, basis/build/sources.mlb, cml/cml.mlb, weft/weft.mlb, manticore/manticore.mlb
         "#]],
     );
 }

@@ -1,0 +1,1 @@
+structure WeftPackReals = WeftPackRealsFn (val checked = true)
