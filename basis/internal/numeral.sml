@@ -106,16 +106,25 @@ struct
         in format (radix, n < 0, WeftDigits.magnitude n) end
       else (_import "weft_int_format" collects : intinf * word64 -> string;) (n, base radix)
 
+    (* Gathers digits into groups that are small integers, and joins those in pairs, round by round. *)
     fun scanIntInf radix getc stream =
       let
         val base = base radix
         val (negative, stream) = scanIntStart base getc stream
-        val parse = _import "weft_int_parse" collects : string * int64 * word64 * bool -> intinf;
+        val large = _prim "convert" : word64 -> intinf;
+        fun isFull scale = scale >= (0wx400000000000000 : word64)
+        fun fullScale scale = if isFull scale then scale else fullScale (scale * base)
+        fun step (_, digit, (groups, value, scale)) =
+          if isFull scale then (large value :: groups, digit, base) else (groups, value * base + digit, scale * base)
+        fun pairs (low :: high :: rest, scale : intinf) = low + high * scale :: pairs (rest, scale)
+          | pairs (rest, _) = rest
+        fun join (groups, scale) =
+          case pairs (groups, scale) of [n] => n | groups => join (groups, scale * scale)
+        fun magnitude ([], value, _) = large value
+          | magnitude (groups, value, scale) = join (groups, large (fullScale base)) * large scale + large value
       in
-        case foldDigits (base, fn (c, _, digits) => c :: digits, []) getc stream of
-          SOME (digits, rest) =>
-            let val text = WeftVector.fromRevList digits
-            in SOME (parse (text, WeftVector.length text, base, negative), rest) end
+        case foldDigits (base, step, ([], 0w0, 0w1)) getc stream of
+          SOME (read, rest) => let val n = magnitude read in SOME (if negative then ~ n else n, rest) end
         | NONE => NONE
       end
   end

@@ -16,20 +16,24 @@ struct
   fun pow (base : intinf, exponent) =
     let
       val e = (_prim "convert" : int -> intinf;) exponent
-      fun small (result, _, 0w0) = result
-        | small (result, square, 0w1) = result * square : intinf
-        | small (result, square, e : word64) =
-            small (if e mod 0w2 = 0w1 then result * square else result, square * square, e div 0w2)
+      fun power (base : intinf, 0w1) = base
+        | power (base, e : word64) =
+            let val half = power (base, e div 0w2)
+            in if e mod 0w2 = 0w0 then half * half else half * half * base end
+      (* The base's factors of two become one shift. *)
+      fun large e =
+        let val twos = (_prim "ctz" : word64 -> word64;) (WeftIntInf.toWord64 base)
+        in
+          if twos = 0w0 then power (base, e)
+          else WeftIntInf.shiftLeft (power (WeftIntInf.shiftRight (base, twos), e), twos * e)
+        end
     in
       if e = 0 orelse base = 1 then 1
       else if base = ~1 then (if e mod 2 = 0 then 1 else ~1)
       else if e < 0 then (if base = 0 then raise Div else 0)
       else if base = 0 then 0
-      else if e < 64 then small (1, base, WeftIntInf.toWord64 e)
-      else
-        ( checkBits (bitLength base * e)
-        ; (_import "weft_int_pow" collects : intinf * word64 -> intinf;)
-            (base, WeftIntInf.toWord64 e) )
+      else if e < 64 then power (base, WeftIntInf.toWord64 e)
+      else (checkBits (bitLength base * e); large (WeftIntInf.toWord64 e))
     end
 
   fun log2 (n : intinf) =

@@ -28,6 +28,10 @@ impl Host for Console {
                 self.stream(stream.bits()?)?.extend(bytes);
                 count.clone()
             }
+            ("weft_sys_write_part", [stream, from, start, count, _]) => {
+                self.stream(stream.bits()?)?.extend(from.bytes(start.bits()?, count.bits()?)?);
+                count.clone()
+            }
             ("putchar", [byte]) => {
                 self.stdout.push(byte.bits()? as u8);
                 byte.clone()
@@ -87,7 +91,7 @@ impl Host for Console {
             }
             ("weft_sys_regular_size", _) => (-1).into(),
             ("weft_worker_count" | "weft_sys_ready", _) => 1.into(),
-            ("weft_worker_index" | "weft_sys_is_terminal", _) => 0.into(),
+            ("weft_worker_index" | "weft_sys_is_terminal" | "weft_sys_is_pipe", _) => 0.into(),
             // A program with threads runs until it first switches.
             ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => {
                 return Ok(None);

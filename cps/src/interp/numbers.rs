@@ -4,7 +4,7 @@ use super::{Stop, Val, fault};
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 
-/// Rust refuses to format with more digits than this, and larger shifts and powers could take all memory.
+/// Rust refuses to format with more digits than this, and larger shifts could take all memory.
 const MOST: u64 = u16::MAX as u64;
 
 pub(super) fn call(symbol: &str, args: &[Val]) -> Result<Val, Stop> {
@@ -64,7 +64,6 @@ fn int_inf(name: &str, args: &[Val]) -> Result<Option<Val>, Stop> {
         ("xor", [IntInf(a), IntInf(b)]) => (&**a ^ &**b).into(),
         ("shift_left", [IntInf(a), Bits(n @ ..=MOST)]) => (&**a << *n as usize).into(),
         ("shift_right", [IntInf(a), Bits(n)]) => (&**a >> *n as usize).into(),
-        ("pow", [IntInf(a), Bits(n @ ..=MOST)]) => a.pow(*n as usize).into(),
         ("gcd", [IntInf(a), IntInf(b)]) if a.is_zero() && b.is_zero() => IBig::ZERO.into(),
         ("gcd", [IntInf(a), IntInf(b)]) => IBig::from((&**a).gcd(&**b)).into(),
         ("compare", [IntInf(a), IntInf(b)]) => (a.cmp(b) as i64).into(),
@@ -75,13 +74,7 @@ fn int_inf(name: &str, args: &[Val]) -> Result<Option<Val>, Stop> {
         ("fits_word", [IntInf(a)]) => i64::try_from(&**a).is_ok().into(),
         ("bit_length", [IntInf(a)]) => Bits((&**a).unsigned_abs().bit_len() as u64),
         ("format", [IntInf(a), Bits(radix @ 2..=36)]) => {
-            text(&a.in_radix(*radix as u32).to_string().to_uppercase())
-        }
-        ("parse", [digits, Bits(length), Bits(radix @ 2..=36), negative]) => {
-            let Ok(magnitude) = IBig::from_str_radix(&read(digits, *length)?, *radix as u32) else {
-                return fault("this is not a numeral");
-            };
-            (if negative.bits()? == 0 { magnitude } else { -magnitude }).into()
+            text(&a.in_radix(*radix as u8).to_string().to_uppercase())
         }
         _ => return Ok(None),
     }))

@@ -9,6 +9,9 @@ unsafe extern "C" fn weft_bytes_compare(
     b_start: usize,
     count: usize,
 ) -> i64 {
+    if (a, a_start) == (b, b_start) {
+        return 0;
+    }
     // SAFETY: both ranges lie in live strings.
     unsafe { libc::memcmp(a.add(a_start).cast(), b.add(b_start).cast(), count) }.into()
 }

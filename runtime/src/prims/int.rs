@@ -3,17 +3,13 @@
 use super::{limbs, new_string};
 use crate::heap::{allocate_sequence, has_room};
 use crate::worker::Worker;
-use dashu_int::ops::{DivRem, Gcd};
-use dashu_int::{IBig, Sign, UBig};
+use dashu_int::UBig;
+use dashu_int::ops::Gcd;
 use std::cmp::Ordering;
-use std::io::Write;
 use std::ops::{BitAnd, BitOr, BitXor};
 use std::slice;
 use std::sync::atomic::Ordering::Relaxed;
 use weft_abi::{Header, SEQUENCE_DATA, SEQUENCE_LENGTH, WORD};
-
-/// With an operand up to this many words, the schoolbook product beats dashu's and its copies.
-const SCHOOLBOOK_WORDS: usize = 24;
 
 thread_local!(static DEFERRED: std::cell::Cell<(bool, Vec<u64>)> = const { std::cell::Cell::new((false, Vec::new())) });
 
@@ -21,12 +17,12 @@ thread_local!(static DEFERRED: std::cell::Cell<(bool, Vec<u64>)> = const { std::
 #[unsafe(no_mangle)]
 extern "C" fn weft_deferred_int(_: *mut weft_abi::Worker) -> Int {
     let (negative, words) = DEFERRED.take();
-    Int::new(negative, &words)
+    Int::new(negative, words)
 }
 
 /// An `IntInf` as compiled code holds it. One that points to an object is valid until the next
 /// allocation; this module makes no other kind.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 struct Int(usize);
 
@@ -38,6 +34,9 @@ struct Parts {
 }
 
 impl Int {
+    const ZERO: Int = Int(1);
+    const ONE: Int = Int(3);
+
     fn parts(self) -> Parts {
         if self.0 & 1 == 1 {
             let value = self.0 as i64 >> 1;
@@ -55,7 +54,7 @@ impl Int {
     /// `words` have no leading zeros.
     fn small(negative: bool, words: &[u64]) -> Option<Self> {
         match *words {
-            [] => Some(Self(1)),
+            [] => Some(Self::ZERO),
             [word] if word < (1 << 62) + u64::from(negative) => {
                 let value = if negative { word.wrapping_neg() } else { word };
                 Some(Self((value << 1 | 1) as usize))
@@ -64,16 +63,17 @@ impl Int {
         }
     }
 
-    /// May collect, so `words` must not lie in the heap. They may have leading zeros.
+    /// May collect. `words` may have leading zeros.
     /// See [`weft_abi::entry::DEFERRED_INT`] for what happens if the caller has given no roots.
-    fn new(negative: bool, words: &[u64]) -> Self {
-        let words = limbs::trimmed(words);
-        Self::small(negative, words).unwrap_or_else(|| {
+    #[inline(never)]
+    fn new(negative: bool, mut words: Vec<u64>) -> Self {
+        words.truncate(limbs::trimmed(&words).len());
+        Self::small(negative, &words).unwrap_or_else(|| {
             let worker = Worker::current();
             if worker.root_count().get() == 0
                 && !has_room(worker, SEQUENCE_DATA + (1 + words.len()) * WORD)
             {
-                DEFERRED.set((negative, words.to_vec()));
+                DEFERRED.set((negative, words));
                 return Self(0);
             }
             let object = allocate_sequence(Header::BIG_INT, 1 + words.len());
@@ -87,42 +87,47 @@ impl Int {
         })
     }
 
-    /// The integer whose `length` words `fill` writes. The operands are last read inside `fill`.
-    /// If the nursery has room, nothing moves, so the result is made where it will stay.
-    #[inline]
+    fn from_word(negative: bool, word: u64) -> Self {
+        Self::build(negative, 1, |out| out[0] = word)
+    }
+
+    #[inline(always)]
     fn build(negative: bool, length: usize, fill: impl FnOnce(&mut [u64])) -> Self {
+        Self::build_with_room(negative, length, 0, |out, _| fill(out))
+    }
+
+    /// The integer whose `length` words `fill` writes, given `spare` more to work in. The operands
+    /// are last read inside `fill`. If the nursery has room, nothing moves, so the result is made
+    /// where it will stay.
+    #[inline(always)]
+    fn build_with_room(
+        negative: bool,
+        length: usize,
+        spare: usize,
+        fill: impl FnOnce(&mut [u64], &mut [u64]),
+    ) -> Self {
         const PREFIX: usize = SEQUENCE_DATA / WORD + 1;
         let worker = Worker::current();
-        let address = worker.alloc().get();
-        if address + (PREFIX + length) * WORD > worker.limit().load(Relaxed) {
-            let mut words = vec![0; length];
-            fill(&mut words);
-            return Self::new(negative, &words);
+        let (address, all) = (worker.alloc().get(), PREFIX + length + spare);
+        if address + all * WORD > worker.limit().load(Relaxed) {
+            let mut words = vec![0; length + spare];
+            let (out, spare) = words.split_at_mut(length);
+            fill(out, spare);
+            words.truncate(length);
+            return Self::new(negative, words);
         }
         // SAFETY: the nursery from the allocation pointer to the limit is mapped, and is this
         // thread's alone until it next allocates.
-        let room = unsafe { slice::from_raw_parts_mut(address as *mut u64, PREFIX + length) };
-        let (prefix, words) = room.split_at_mut(PREFIX);
-        fill(words);
+        let room = unsafe { slice::from_raw_parts_mut(address as *mut u64, all) };
+        let (prefix, room) = room.split_at_mut(PREFIX);
+        let (words, spare) = room.split_at_mut(length);
+        fill(words, spare);
         let words = limbs::trimmed(words);
         Self::small(negative, words).unwrap_or_else(|| {
             prefix.copy_from_slice(&[Header::BIG_INT.0, 1 + words.len() as u64, negative.into()]);
             worker.alloc().set(address + (PREFIX + words.len()) * WORD);
             Self(address)
         })
-    }
-
-    fn to_dashu(self) -> IBig {
-        let parts = self.parts();
-        IBig::from_parts(
-            if parts.negative { Sign::Negative } else { Sign::Positive },
-            parts.magnitude(),
-        )
-    }
-
-    fn from_dashu(value: IBig) -> Self {
-        let (sign, words) = value.as_sign_words();
-        Self::new(sign == Sign::Negative, words)
     }
 }
 
@@ -141,15 +146,16 @@ impl Parts {
     }
 }
 
-/// Orders two magnitudes by length, the longer first.
-fn by_length<'a>(a: &'a [u64], b: &'a [u64]) -> (&'a [u64], &'a [u64]) {
-    if a.len() < b.len() { (b, a) } else { (a, b) }
+/// The one with more words comes first.
+fn by_length<'a>(a: &'a Parts, b: &'a Parts) -> (&'a Parts, &'a Parts) {
+    if a.words().len() < b.words().len() { (b, a) } else { (a, b) }
 }
 
 #[inline]
 fn sum(a: Parts, b: Parts) -> Int {
     if a.negative == b.negative {
-        let (long, short) = by_length(a.words(), b.words());
+        let (long, short) = by_length(&a, &b);
+        let (long, short) = (long.words(), short.words());
         return Int::build(a.negative, long.len() + 1, |out| limbs::add(out, long, short));
     }
     let (large, small) =
@@ -161,7 +167,10 @@ fn sum(a: Parts, b: Parts) -> Int {
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_add(a: Int, b: Int) -> Int {
-    sum(a.parts(), b.parts())
+    match (a, b) {
+        (Int::ZERO, other) | (other, Int::ZERO) => other,
+        _ => sum(a.parts(), b.parts()),
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -172,61 +181,60 @@ extern "C" fn weft_int_sub(a: Int, b: Int) -> Int {
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_mul(a: Int, b: Int) -> Int {
-    let is_square = a.0 == b.0;
-    let (a, b) = (a.parts(), b.parts());
-    let negative = a.negative != b.negative;
-    let (long, short) = by_length(a.words(), b.words());
-    match short.len() {
-        0 => Int::new(false, &[]),
-        1..=SCHOOLBOOK_WORDS => {
-            Int::build(negative, long.len() + short.len(), |out| limbs::multiply(out, long, short))
-        }
-        _ if is_square => Int::new(false, a.magnitude().sqr().as_words()),
-        _ => Int::new(negative, (a.magnitude() * b.magnitude()).as_words()),
-    }
+    let (a, b) = match (a, b) {
+        (Int::ZERO, _) | (_, Int::ZERO) => return Int::ZERO,
+        (Int::ONE, other) | (other, Int::ONE) => return other,
+        _ => (a.parts(), b.parts()),
+    };
+    let (negative, a, b) = (a.negative != b.negative, a.words(), b.words());
+    Int::build(negative, a.len() + b.len(), |out| limbs::multiply(out, a, b))
 }
 
 /// Rounds towards zero or, if `floor` is set, down. `b` is not zero.
 fn quotient(a: Parts, b: Parts, floor: bool) -> Int {
-    let negative = a.negative != b.negative;
+    let (negative, a, b) = (a.negative != b.negative, a.words(), b.words());
     let away_from_zero = floor && negative;
-    if let [divisor] = *b.words() {
-        let length = a.words().len();
-        return Int::build(negative, length, |out| {
-            let remainder =
-                limbs::divide_by_word(a.words(), divisor, |index, word| out[index] = word);
-            if away_from_zero && remainder != 0 {
-                limbs::increment(out);
-            }
-        });
-    }
-    let (quotient, remainder) = divide_leading(a.words(), b.words())
-        .unwrap_or_else(|| a.magnitude().div_rem(b.magnitude()));
-    Int::new(negative, (quotient + u8::from(away_from_zero && !remainder.is_zero())).as_words())
-}
-
-/// A short quotient from the leading words alone, with their remainder. The words left out take
-/// less than the quotient from that remainder, so if it is larger, the quotient is the true one and
-/// the true remainder is not zero either.
-fn divide_leading(a: &[u64], b: &[u64]) -> Option<(UBig, UBig)> {
-    let quotient_words = a.len().checked_sub(b.len())? + 1;
-    let left_out = b.len().checked_sub(quotient_words + 2).filter(|&words| words > 0)?;
-    let (quotient, remainder) =
-        UBig::from_words(&a[left_out..]).div_rem(UBig::from_words(&b[left_out..]));
-    (remainder > quotient).then_some((quotient, remainder))
+    let Some(length) = (a.len() + 1).checked_sub(b.len()).filter(|&length| length > 0) else {
+        return Int::from_word(negative, (away_from_zero && !a.is_empty()).into());
+    };
+    Int::build_with_room(negative, length + 1, limbs::division_room(a, b), |out, room| {
+        out[length] = 0;
+        let is_inexact = match *b {
+            [divisor] => limbs::divide_by_word(a, divisor, |index, word| out[index] = word) != 0,
+            _ => limbs::divide(&mut out[..length], None, (a, b), room),
+        };
+        if away_from_zero && is_inexact {
+            limbs::increment(out);
+        }
+    })
 }
 
 /// What [`quotient`] leaves over.
 fn remainder(a: Parts, b: Parts, floor: bool) -> Int {
-    let remainder = match *b.words() {
-        [divisor] => UBig::from(limbs::divide_by_word(a.words(), divisor, |_, _| ())),
-        _ => a.magnitude() % b.magnitude(),
-    };
-    if floor && a.negative != b.negative && !remainder.is_zero() {
-        Int::new(b.negative, (b.magnitude() - remainder).as_words())
-    } else {
-        Int::new(a.negative, remainder.as_words())
+    let from_divisor = floor && a.negative != b.negative;
+    let (negative, a, b) = (if floor { b.negative } else { a.negative }, a.words(), b.words());
+    if let [divisor] = *b {
+        let left = limbs::remainder_by_word(a, divisor);
+        return Int::from_word(
+            negative,
+            if from_divisor && left != 0 { divisor - left } else { left },
+        );
     }
+    let digits = (a.len() + 1).saturating_sub(b.len());
+    Int::build_with_room(negative, b.len(), digits + limbs::division_room(a, b), |out, room| {
+        let (quotient, room) = room.split_at_mut(digits);
+        let is_inexact = if digits == 0 {
+            out[..a.len()].copy_from_slice(a);
+            out[a.len()..].fill(0);
+            !a.is_empty()
+        } else {
+            limbs::divide(quotient, Some(out), (a, b), room)
+        };
+        if from_divisor && is_inexact {
+            room[..b.len()].copy_from_slice(out);
+            limbs::subtract(out, b, &room[..b.len()]);
+        }
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -265,7 +273,7 @@ extern "C" fn weft_int_compare(a: Int, b: Int) -> i64 {
 /// The integer whose two's complement is `bits` with ones above them if it is `negative`.
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_from_word(bits: u64, negative: i32) -> Int {
-    Int::new(negative != 0, &[if negative != 0 { bits.wrapping_neg() } else { bits }])
+    Int::from_word(negative != 0, if negative != 0 { bits.wrapping_neg() } else { bits })
 }
 
 /// The low 64 bits of the two's complement.
@@ -294,40 +302,52 @@ extern "C" fn weft_int_bit_length(n: Int) -> usize {
     n.words().last().map_or(0, |top| n.words().len() * 64 - top.leading_zeros() as usize)
 }
 
-/// Applies one operation, given on words and on dashu's integers, to two's complements.
-fn bitwise(
-    a: Int,
-    b: Int,
-    on_words: impl Fn(u64, u64) -> u64,
-    on_signed: fn(IBig, IBig) -> IBig,
-) -> Int {
-    let (left, right) = (a.parts(), b.parts());
-    if left.negative || right.negative {
-        return Int::from_dashu(on_signed(a.to_dashu(), b.to_dashu()));
-    }
-    let (long, short) = by_length(left.words(), right.words());
-    let length = if on_words(1, 0) == 0 { short.len() } else { long.len() };
-    Int::build(false, length, |out| {
-        for ((out, &a), &b) in out.iter_mut().zip(long).zip(short) {
-            *out = on_words(a, b);
+/// Applies an operation on bits to two's complements. That of `-n` is the complement of `n - 1`, so
+/// complementing the magnitude is right for all but its words up to the first that is not zero.
+#[inline(always)]
+fn bitwise(a: Int, b: Int, apply: impl Fn(u64, u64) -> u64) -> Int {
+    let (a, b) = (a.parts(), b.parts());
+    let (a, b) = by_length(&a, &b);
+    let (long, short) = (a.words(), b.words());
+    let [long_sign, short_sign] = [a, b].map(|n| u64::from(n.negative).wrapping_neg());
+    let sign = apply(long_sign, short_sign);
+    let length = if apply(!long_sign, short_sign) == sign { short.len() } else { long.len() };
+    Int::build(sign != 0, length + 1, |out| {
+        let (low, high) = out[..length].split_at_mut(short.len());
+        let word = |a: u64, b: u64| apply(a ^ long_sign, b ^ short_sign) ^ sign;
+        limbs::vectorised(length, || {
+            low.iter_mut().zip(long).zip(short).for_each(|((out, &a), &b)| *out = word(a, b));
+            high.iter_mut().zip(&long[short.len()..]).for_each(|(out, &a)| *out = word(a, 0));
+        });
+        let mut borrows = [a.negative, b.negative];
+        for index in 0..length {
+            if borrows == [false; 2] {
+                break;
+            }
+            let (a, b) = (long[index], short.get(index).copied().unwrap_or(0));
+            out[index] = word(a.wrapping_sub(borrows[0].into()), b.wrapping_sub(borrows[1].into()));
+            borrows = [borrows[0] && a == 0, borrows[1] && b == 0];
         }
-        out[short.len()..].copy_from_slice(&long[short.len()..length]);
+        out[length] = 0;
+        if sign != 0 {
+            limbs::increment(out);
+        }
     })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_and(a: Int, b: Int) -> Int {
-    bitwise(a, b, BitAnd::bitand, BitAnd::bitand)
+    bitwise(a, b, BitAnd::bitand)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_or(a: Int, b: Int) -> Int {
-    bitwise(a, b, BitOr::bitor, BitOr::bitor)
+    bitwise(a, b, BitOr::bitor)
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_xor(a: Int, b: Int) -> Int {
-    bitwise(a, b, BitXor::bitxor, BitXor::bitxor)
+    bitwise(a, b, BitXor::bitxor)
 }
 
 /// `n` is not zero.
@@ -347,7 +367,7 @@ extern "C" fn weft_int_shift_right(n: Int, amount: usize) -> Int {
     let n = n.parts();
     let shift = (amount % 64) as u32;
     let Some((lost, kept @ [lowest, ..])) = n.words().split_at_checked(amount / 64) else {
-        return Int::new(n.negative, &[n.negative.into()]);
+        return Int::from_word(n.negative, n.negative.into());
     };
     Int::build(n.negative, kept.len() + 1, |out| {
         limbs::shift_right(out, kept, shift);
@@ -358,40 +378,21 @@ extern "C" fn weft_int_shift_right(n: Int, amount: usize) -> Int {
     })
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn weft_int_pow(base: Int, exponent: usize) -> Int {
-    Int::from_dashu(base.to_dashu().pow(exponent))
-}
-
 /// Never negative, and 0 only for two zeros.
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_gcd(a: Int, b: Int) -> Int {
     let (a, b) = (a.parts().magnitude(), b.parts().magnitude());
     let divisor = if a.is_zero() { b } else { a.gcd(b) };
-    Int::new(false, divisor.as_words())
+    Int::new(false, divisor.as_words().to_vec())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn weft_int_format(n: Int, radix: u64) -> *mut u64 {
     let n = n.parts();
-    let mut text = Vec::with_capacity(1 + n.words().len() * 64 / radix.ilog2() as usize);
-    text.extend(n.negative.then_some(b'~'));
-    // The alternate form has capital letters.
-    write!(text, "{:#}", n.magnitude().in_radix(radix as _)).expect("a vector takes any text");
-    new_string(&text)
-}
-
-/// `digits` are all digits of the radix, and there is at least one.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn weft_int_parse(
-    digits: *const u8,
-    length: usize,
-    radix: u64,
-    negative: i32,
-) -> Int {
-    // SAFETY: the range is a live string of ASCII digits.
-    let digits = unsafe { str::from_utf8_unchecked(slice::from_raw_parts(digits, length)) };
-    let magnitude =
-        UBig::from_str_radix(digits, radix as u32).expect("the Basis has checked the digits");
-    Int::new(negative != 0, magnitude.as_words())
+    limbs::with_digits(n.words(), radix, |text| {
+        let first = text.iter().position(|&digit| digit != b'0').unwrap_or(text.len() - 1);
+        let start = first - usize::from(n.negative);
+        text[start..first].fill(b'~');
+        new_string(&text[start..])
+    })
 }

@@ -37,7 +37,8 @@ impl Decimal {
     fn rounded(x: f64, after: usize) -> Self {
         let (mode, after) = (Mode::current(), after.min(EXACT_DIGITS));
         if mode == Mode::Nearest {
-            return Self::parse(format_args!("{:.after$e}", x.abs()));
+            let exact = || Self::parse(format_args!("{:.after$e}", x.abs()));
+            return Self::by_scaling(x, after).unwrap_or_else(exact);
         }
         let mut decimal = Self::parse(format_args!("{:.EXACT_DIGITS$e}", x.abs()));
         if cut(&mut decimal.digits, 1 + after, mode.rounds_away(x < 0.0)) {
@@ -45,6 +46,21 @@ impl Decimal {
             decimal.exponent += 1;
         }
         decimal
+    }
+
+    /// Rounds to nearest, where [`scaled`] can.
+    fn by_scaling(x: f64, after: usize) -> Option<Self> {
+        let limit = *POWERS_OF_TEN.get(after + 1)?;
+        // This is the exponent or one less, since 78913 / 2^18 is the logarithm of 2.
+        let mut exponent = (((x.abs().to_bits() >> 52) as i64 - 1023) * 78913) >> 18;
+        let mut whole = scaled(x, usize::try_from(after as i64 - exponent).ok()?)?;
+        if u128::from(whole) >= limit {
+            exponent += 1;
+            whole = scaled(x, usize::try_from(after as i64 - exponent).ok()?)?;
+        }
+        let mut digits = Vec::with_capacity(USUAL_LENGTH);
+        write_digits(&mut digits, whole, 1);
+        Some(Self { digits, exponent })
     }
 
     fn trimmed(mut self) -> Self {
@@ -58,6 +74,37 @@ impl Decimal {
         out.push(self.digits[0]);
         write_fraction(out, &self.digits[1..], after);
         write_exponent(out, self.exponent);
+    }
+}
+
+/// As far as a product with a double's 53 bits fits.
+const POWERS_OF_TEN: [u128; 23] = {
+    let (mut powers, mut index) = ([1; 23], 1);
+    while index < powers.len() {
+        powers[index] = 10 * powers[index - 1];
+        index += 1;
+    }
+    powers
+};
+
+/// The magnitude of `x` times ten to the `power`, rounded to nearest, if integer arithmetic can
+/// find it. It can for most numbers that programs print, and much faster than Rust's formatting.
+fn scaled(x: f64, power: usize) -> Option<u64> {
+    let bits = x.abs().to_bits();
+    let shift = 1075_u64.checked_sub(bits >> 52).filter(|shift| (1..128).contains(shift))?;
+    let product = u128::from(bits % (1 << 52) + (1 << 52)) * POWERS_OF_TEN.get(power)?;
+    let (whole, fraction) = (product >> shift, product << (128 - shift));
+    let rounds_up = fraction | (whole & 1) > 1 << 127;
+    u64::try_from(whole + u128::from(rounds_up)).ok()
+}
+
+/// With zeros in front, to make at least `width` digits.
+fn write_digits(out: &mut Vec<u8>, mut value: u64, width: usize) {
+    let start = out.len();
+    write_zeros(out, width.max(value.checked_ilog10().unwrap_or(0) as usize + 1));
+    for digit in out[start..].iter_mut().rev() {
+        *digit += (value % 10) as u8;
+        value /= 10;
     }
 }
 
@@ -93,8 +140,8 @@ fn write_fraction(out: &mut Vec<u8>, digits: &[u8], width: usize) {
 }
 
 fn write_exponent(out: &mut Vec<u8>, exponent: i64) {
-    let sign = if exponent < 0 { "~" } else { "" };
-    write!(out, "E{sign}{}", exponent.abs()).expect("a vector takes any text");
+    out.extend_from_slice(if exponent < 0 { b"E~" } else { b"E" });
+    write_digits(out, exponent.unsigned_abs(), 1);
 }
 
 /// Writes the sign and the special values, and leaves a finite magnitude to `write`.
@@ -120,7 +167,14 @@ extern "C" fn weft_real_scientific(x: f64, after: usize) -> *mut u64 {
 extern "C" fn weft_real_fixed(x: f64, after: usize) -> *mut u64 {
     format(x, x < 0.0, |out| {
         let (mode, kept) = (Mode::current(), after.min(EXACT_DIGITS));
-        if mode == Mode::Nearest {
+        if mode == Mode::Nearest
+            && let Some(whole) = scaled(x, kept)
+        {
+            write_digits(out, whole, kept + 1);
+            if kept > 0 {
+                out.insert(out.len() - kept, b'.');
+            }
+        } else if mode == Mode::Nearest {
             write!(out, "{:.kept$}", x.abs()).expect("a vector takes any text");
         } else {
             let mut numeral = format!("{:.EXACT_DIGITS$}", x.abs()).into_bytes();
@@ -193,5 +247,33 @@ unsafe extern "C" fn weft_real_parse(
     // SAFETY: the text ends with a zero byte.
     unsafe {
         if single != 0 { libc::strtof(text, no_end).into() } else { libc::strtod(text, no_end) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scaling_gives_the_digits_of_exact_formatting() {
+        let (mut rng, mut compared) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..50_000 {
+            let x = match rng.usize(..3) {
+                // Ties, and the neighbours of powers of ten.
+                0 => f64::from(rng.u16(..)) / f64::from(1 << rng.u32(..16)),
+                1 => f64::from_bits(10_f64.powi(rng.i32(-24..20)).to_bits() + rng.u64(..5) - 2),
+                _ => f64::from_bits(rng.u64(930 << 52..1090 << 52)),
+            };
+            let after = rng.usize(..24);
+            if let Some(found) = Decimal::by_scaling(x, after) {
+                let exact = Decimal::parse(format_args!("{x:.after$e}"));
+                assert_eq!((found.digits, found.exponent), (exact.digits, exact.exponent), "{x:e}");
+                compared += 1;
+            }
+            if let Some(whole) = scaled(x, after) {
+                assert_eq!(format!("{x:.after$}").replace('.', "").parse(), Ok(whole), "{x:e}");
+            }
+        }
+        assert!(compared > 20_000);
     }
 }

@@ -145,6 +145,35 @@ unsafe extern "C" fn weft_sys_write(
     }
 }
 
+/// Writes from a sequence in the heap, which is sound only if no other worker can collect meanwhile.
+/// Only a pipe or a socket needs the two more system calls that guard against `SIGPIPE`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn weft_sys_write_part(
+    fd: i32,
+    from: *const c_void,
+    start: usize,
+    count: usize,
+    is_pipe: i32,
+) -> i64 {
+    // SAFETY: Note [Calls], for the part from `start`.
+    unsafe {
+        if is_pipe != 0 {
+            weft_sys_write(fd, from.add(start), count, 1)
+        } else {
+            transfer(fd, true, 1, || libc::write(fd, from.add(start), count))
+        }
+    }
+}
+
+/// Whether writing to it may raise `SIGPIPE`.
+#[unsafe(no_mangle)]
+extern "C" fn weft_sys_is_pipe(fd: i32) -> i32 {
+    // SAFETY: `stat` is plain data, and is what the call fills.
+    let kind =
+        unsafe { filled(|status| libc::fstat(fd, status)) }.map(|s| s.st_mode & libc::S_IFMT);
+    (!matches!(kind, Ok(libc::S_IFREG | libc::S_IFCHR))).into()
+}
+
 /// Masks the signal for this thread alone, so that neither children nor a host program see a change.
 fn without_sigpipe(count: usize, write: impl FnOnce() -> i64) -> i64 {
     // SAFETY: signal sets are plain data, and both are locals.
