@@ -27,11 +27,22 @@ struct
   fun isDigit c = within (#"0", #"9") c
   fun folded c = fromCode ((_prim "orb" : word64 * word64 -> word64;) (code c, 0w32))
   fun isAlpha c = isLower (folded c)
-  fun isAlphaNum c = isAlpha c orelse isDigit c
-  fun isHexDigit c = isDigit c orelse within (#"a", #"f") (folded c)
   fun isGraph c = within (#"!", #"~") c
   fun isPrint c = within (#" ", #"~") c
-  fun isPunct c = isGraph c andalso not (isAlphaNum c)
+
+  (* A hexadecimal digit is x, another letter is y, and punctuation is a point. *)
+  val classes =
+    "                                 ...............xxxxxxxxxx......\
+    \.xxxxxxyyyyyyyyyyyyyyyyyyyy......xxxxxxyyyyyyyyyyyyyyyyyyyy.... \
+    \                                                                \
+    \                                                                "
+
+  fun classOf c =
+    if code c < 0w256 then WeftVector.sub (classes, (_prim "convert" : t -> int64;) c) else #" "
+
+  fun isAlphaNum c = classOf c >= #"x"
+  fun isHexDigit c = classOf c = #"x"
+  fun isPunct c = classOf c = #"."
   fun isCntrl c = isAscii c andalso not (isPrint c)
   fun isSpace c = code c = 0w32 orelse within (#"\t", #"\r") c
   fun toLower c = if isUpper c then fromCode (code c + 0w32) else c

@@ -32,7 +32,7 @@ struct
         else data := WeftIn.dataOf next;
         chunk := next;
         offset := at;
-        limit := (if !WeftLock.needed then 0 else WeftVector.length (!data));
+        limit := (if WeftLock.isNeeded () then 0 else WeftVector.length (!data));
         result
       end)
 
@@ -51,20 +51,23 @@ struct
   fun input1 (cell as {data, offset, limit, ...} : cell) =
     let val at = !offset
     in
-      if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at))) else Imperative.input1 cell
+      if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at)))
+      else (WeftRaw.cold (); Imperative.input1 cell)
     end
 
   fun lookahead (cell as {data, offset, limit, ...} : cell) =
-    if !offset < !limit then SOME (WeftVector.sub (!data, !offset)) else Imperative.lookahead cell
+    if !offset < !limit then SOME (WeftVector.sub (!data, !offset))
+    else (WeftRaw.cold (); Imperative.lookahead cell)
 
-  fun endOfStream (cell as {offset, limit, ...} : cell) = !offset >= !limit andalso Imperative.endOfStream cell
+  fun endOfStream (cell as {offset, limit, ...} : cell) =
+    !offset >= !limit andalso (WeftRaw.cold (); Imperative.endOfStream cell)
 
   fun take ({data, offset, ...} : cell, count) : PrimIO.vector =
     let val at = !offset in offset := at + count; WeftRaw.cast (WeftVector.extract (!data, at, count)) end
 
   fun inputN (cell as {offset, limit, ...} : cell, n) =
     if n > 0 andalso WeftIndex.fromInt n <= !limit - !offset then take (cell, WeftIndex.fromInt n)
-    else Imperative.inputN (cell, n)
+    else (WeftRaw.cold (); Imperative.inputN (cell, n))
 
   fun descriptorIn (fd, name) = mkInstream (StreamIO.onReader (Descriptor.reader (fd, name)))
   fun descriptorOut (fd, name) = mkOutstream (StreamIO.onDescriptor (fd, name))

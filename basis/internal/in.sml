@@ -56,14 +56,13 @@ struct
       | More next => (dataOf next, past next)
       | End next => (dataOf next, past next)
 
-  fun input1Slowly chunk =
-    case following (chunk, "input1", 0) of
-      More next => SOME (WeftVector.sub (dataOf next, 0), (next, 1 : int64))
-    | _ => NONE
-
   fun input1 (chunk as Chunk {data, ...}, offset) =
     if offset < WeftVector.length data then SOME (WeftVector.sub (data, offset), (chunk, WeftIndex.+ (offset, 1)))
-    else input1Slowly chunk
+    else
+      (* Only the chunk comes from the call, so that the caller need not box the result. *)
+      case (WeftRaw.cold (); following (chunk, "input1", 0)) of
+        More next => SOME (WeftVector.sub (dataOf next, 0), (next, 1 : int64))
+      | _ => NONE
 
   fun endOfStream (chunk, offset) =
     left (chunk, offset) = 0 andalso (case following (chunk, "endOfStream", 0) of More _ => false | _ => true)

@@ -6,6 +6,10 @@ struct
   (* Set before the user's code starts, by whatever can run it on a second worker. *)
   val needed = ref false
 
+  (* A constant. While it is false, nothing runs or collects during a call of C. *)
+  fun mayBeNeeded () = WeftFiber.hasForks () orelse WeftFiber.hasThreads () orelse WeftFiber.isCalledFromC ()
+  fun isNeeded () = mayBeNeeded () andalso !needed
+
   fun new () : t = ref 0
 
   fun swap (lock : t, old, new) = (_prim "refCas" : int64 ref * int64 * int64 -> int64;) (lock, old, new) = old
@@ -20,10 +24,10 @@ struct
     ( WeftFiber.hold ()
     ; if swap (lock, 0, 1) then () else (WeftFiber.release (); pause tries; acquireAfter (lock, WeftFiber.plus (tries, 1))) )
 
-  fun acquire lock = if !needed then acquireAfter (lock, 0) else ()
+  fun acquire lock = if isNeeded () then acquireAfter (lock, 0) else ()
 
   (* A swap rather than a store, for its ordering. *)
-  fun release lock = if !needed then (swap (lock, 1, 0); WeftFiber.release ()) else ()
+  fun release lock = if isNeeded () then (swap (lock, 1, 0); WeftFiber.release ()) else ()
 
   fun holding lock action =
     let

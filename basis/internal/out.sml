@@ -9,7 +9,8 @@ struct
 
   type 'e sink =
     { name : string, origin : origin, size : int64, endsLine : 'e -> bool
-    , write : 'e array * int64 * int64 -> int64, close : unit -> unit }
+    , write : 'e array * int64 * int64 -> int64, writeVector : ('e vector * int64 * int64 -> int64) option
+    , close : unit -> unit }
 
   (* Elements may be added without the lock or any other check while `used` stays within `room`.
      `room` is zero until the buffer exists, and whenever the state, the mode or other workers forbid that. *)
@@ -40,7 +41,7 @@ struct
   fun prepare (out as {buffer, room, mode, state, sink, ...} : 'e t) =
     ( if isActive out then state := Active else raise IO.ClosedStream
     ; if WeftArray.length (!buffer) = 0 then buffer := WeftArray.alloc (#size sink) else ()
-    ; room := (if !mode = IO.BLOCK_BUF andalso not (!WeftLock.needed) then #size sink else 0) )
+    ; room := (if !mode = IO.BLOCK_BUF andalso not (WeftLock.isNeeded ()) then #size sink else 0) )
 
   fun append (out as {buffer, used, sink, ...} : 'e t, from, start, count) =
     let val part = WeftRaw.min (count, #size sink - !used)
@@ -49,6 +50,14 @@ struct
       used := !used + part;
       if part < count then (drain out; append (out, from, start + part, count - part)) else ()
     end
+
+  (* More than a buffer's worth is written from where it lies, if the sink can do that. *)
+  fun put (out as {sink = {size, writeVector, ...}, ...} : 'e t, from, start, count) =
+    case (writeVector, count > size) of
+      (SOME write, true) =>
+        let fun loop done = if done < count then loop (done + write (from, start + done, count - done)) else ()
+        in drain out; loop 0 end
+    | _ => append (out, from, start, count)
 
   fun settle (out : 'e t, hasLineEnd) =
     case !(#mode out) of
@@ -61,7 +70,7 @@ struct
       fun hasLineEnd i = i >= start andalso (#endsLine (#sink out) (WeftVector.sub (from, i)) orelse hasLineEnd (i - 1))
     in
       guarded (out, "output") (fn () =>
-        (prepare out; append (out, from, start, count); settle (out, fn () => hasLineEnd (start + count - 1))))
+        (prepare out; put (out, from, start, count); settle (out, fn () => hasLineEnd (start + count - 1))))
     end
 
   fun outputPart (out as {buffer, used, room, ...} : 'e t, from, start, count) =
@@ -70,7 +79,7 @@ struct
       val next = WeftIndex.+ (at, count)
     in
       if next < !room then (WeftArray.copyVector (!buffer, at, from, start, count); used := next)
-      else outputSlowly (out, from, start, count)
+      else (WeftRaw.cold (); outputSlowly (out, from, start, count))
     end
 
   fun output (out, from) = outputPart (out, from, 0, WeftVector.length from)
@@ -86,7 +95,8 @@ struct
   fun output1 (out as {buffer, used, room, ...} : 'e t, x) =
     let val at = !used
     in
-      if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1)) else output1Slowly (out, x)
+      if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1))
+      else (WeftRaw.cold (); output1Slowly (out, x))
     end
 
   fun flush out = guarded (out, "flushOut") (fn () => drain out)
@@ -118,10 +128,20 @@ struct
     end
 
   (* Writes some of the elements, which are bytes, waiting even if the descriptor is non-blocking. *)
-  fun writeDescriptor fd (from, start, count) =
-    WeftC.withMemory count (fn memory =>
-      ( WeftC.storeArray (memory, from, start, count)
-      ; WeftError.check (WeftWait.write (fd, memory, count, true)) ))
+  fun writeDescriptor (fd, isPipe) (from : 'e array, start, count) =
+    if WeftLock.mayBeNeeded () then
+      WeftC.withMemory count (fn memory =>
+        ( WeftC.storeArray (memory, from, start, count)
+        ; WeftError.check (WeftWait.write (fd, memory, count, true)) ))
+    else
+      WeftError.check
+        ((_import "weft_sys_write_part" : int64 * 'e array * int64 * int64 * bool -> int64;)
+           (fd, from, start, count, isPipe))
+
+  fun writeVector (fd, isPipe) (from : 'e vector, start, count) =
+    WeftError.check
+      ((_import "weft_sys_write_part" : int64 * 'e vector * int64 * int64 * bool -> int64;)
+         (fd, from, start, count, isPipe))
 
   fun closeDescriptor fd =
     ( WeftError.require ((_import "weft_sys_close" : int64 -> int64;) fd)
@@ -131,8 +151,12 @@ struct
   fun usualMode fd = if isTerminal fd then IO.LINE_BUF else IO.BLOCK_BUF
 
   fun onDescriptor (fd, name, mode, endsLine) =
-    new ({ name = name, origin = Descriptor fd, size = 32768, endsLine = endsLine
-         , write = writeDescriptor fd, close = fn () => closeDescriptor fd }, mode)
+    let val isPipe = (_import "weft_sys_is_pipe" : int64 -> bool;) fd
+    in
+      new ({ name = name, origin = Descriptor fd, size = 32768, endsLine = endsLine
+           , write = writeDescriptor (fd, isPipe), close = fn () => closeDescriptor fd
+           , writeVector = if WeftLock.mayBeNeeded () then NONE else SOME (writeVector (fd, isPipe)) }, mode)
+    end
 
   fun isNewline (c : char) = c = #"\n"
 end

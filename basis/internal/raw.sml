@@ -7,5 +7,7 @@ struct
   fun min (a : int64, b) = (_prim "choose" : bool * int64 * int64 -> int64;) (a < b, a, b)
   fun max (a : int64, b) = (_prim "choose" : bool * int64 * int64 -> int64;) (a < b, b, a)
   fun cast (x : 'a) : 'b = (_prim "cast" : 'a -> 'b;) x
+  (* Keeps the slow path that follows out of line, so that the fast one beside it can be inlined. *)
+  val cold = _prim "cold" : unit -> unit;
   fun empty () = WeftArray.freeze (WeftArray.alloc 0)
 end

@@ -72,7 +72,7 @@ struct
     in
       WeftOut.new
         ({ name = name, origin = WeftOut.Writer (Writer writer), size = WeftRaw.max (1, WeftIndex.fromInt chunkSize)
-         , endsLine = endsLine, write = write, close = close }, mode)
+         , endsLine = endsLine, write = write, writeVector = NONE, close = close }, mode)
     end
 
   fun onDescriptor (fd, name) : outstream = WeftOut.onDescriptor (fd, name, WeftOut.usualMode fd, endsLine)

@@ -39,7 +39,7 @@ struct
 
   fun inputLine (cell as {data, offset, limit, ...} : cell) =
     let val stop = if !offset < !limit then lineEnd (!data, !offset, !limit) else ~1
-    in if stop >= 0 then SOME (take (cell, stop - !offset)) else modify cell nextLine end
+    in if stop >= 0 then SOME (take (cell, stop - !offset)) else (WeftRaw.cold (); modify cell nextLine) end
 
   fun outputSubstr (out, part) = StreamIO.outputSubstr (!out, part)
   fun openString text = mkInstream (StreamIO.instreamOn (TextPrimIO.nullRd (), TextPrimIO.nullRd (), text))

@@ -6,6 +6,8 @@ struct
   val safe = true
 
   fun eq (a : 'a, b) = (_prim "identical" : 'a * 'a -> bool;) (a, b)
+  fun equal (a : 'a, b) = (_prim "equal" : 'a * 'a -> bool;) (a, b)
+  fun hash (x : 'a) = (_prim "convert" : word64 -> word32;) ((_prim "hash" : 'a * word64 -> word64;) (x, 0w1))
 
   (* Sharing only saves space, and weft leaves the heap as it is. *)
   fun share _ = ()

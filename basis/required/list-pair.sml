@@ -16,13 +16,9 @@ struct
       loop (left, right, init)
     end
 
-  fun foldRight check f init (left, right) =
-    let
-      fun loop (x :: xs, y :: ys) = f (x, y, loop (xs, ys))
-        | loop (xs, ys) = (check (xs, ys) : unit; init)
-    in
-      loop (left, right)
-    end
+  (* As for `List.foldr`, a reversed copy costs less than a frame for each pair. *)
+  fun foldRight check f init lists =
+    List.foldl (fn ((x, y), acc) => f (x, y, acc)) init (foldLeft check (fn (x, y, pairs) => (x, y) :: pairs) [] lists)
 
   fun mapping check f (left, right) =
     let

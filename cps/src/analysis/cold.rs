@@ -4,13 +4,13 @@ use super::Cfg;
 use crate::ir::*;
 use cranelift_entity::EntitySet;
 
-/// Those that can only end in a raise, follow an overflow, or are reached from such ones alone.
+/// Those that are marked, can only end in a raise, follow an overflow, or are reached from such ones alone.
 pub fn cold_conts(func: &Func, cfg: &Cfg) -> EntitySet<Cont> {
     let mut cold = EntitySet::with_capacity(func.conts.len());
     cold.insert(Cont::RAISE);
     for &cont in cfg.order.iter().rev() {
         let data = &func.conts[cont];
-        if data.exit.successors().all(|next| cold.contains(next)) {
+        if data.is_marked_cold() || data.exit.successors().all(|next| cold.contains(next)) {
             cold.insert(cont);
         }
     }

@@ -138,9 +138,10 @@ impl<'a, H: Host> Interpreter<'a, H> {
                     .copy_from_slice(&last_bytes()?);
                 Val::Undefined
             }
+            Prim::Aliased => false.into(),
             Prim::Address(_) => return fault("the interpreter cannot find a C symbol"),
             Prim::Import(import) => self.import(import, result, args)?,
-            Prim::Unpolled | Prim::Raising(_) | Prim::Caught => Val::Undefined,
+            Prim::Unpolled | Prim::Cold | Prim::Raising(_) | Prim::Caught => Val::Undefined,
             Prim::Backtrace => Val::Bits(0),
             Prim::Touch | Prim::Cast => args[0].clone(),
         })

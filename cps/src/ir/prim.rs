@@ -17,6 +17,9 @@ pub enum Prim {
     Choose,
     /// Whether two values of one type are the same word: the same object, or the same bits.
     Identical,
+    /// A short cut for equality: true only if two values are the same word. A pass may copy either,
+    /// and so make it false.
+    Aliased,
     /// The index of a value's constructor in its datatype's list, as an `I64`. Only equality of two
     /// such indices has a meaning, since passes renumber constructors.
     ConIndex,
@@ -81,6 +84,8 @@ pub enum Prim {
     Backtrace,
     /// In a loop's header, says that the loop ends soon and so need not poll.
     Unpolled,
+    /// Says that its continuation rarely runs.
+    Cold,
     /// `(value)`: the same value, at its own type, or from a boxed type to `Opaque` or back.
     Cast,
 }
@@ -105,7 +110,7 @@ impl Stmt {
             Op::Tuple | Op::Construct(_) | Op::Closure(_) => Effect::Builds,
             Op::SetGlobal(_) | Op::Fill(..) => Effect::Writes,
             Op::Prim(prim) => match prim {
-                Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Choose | Identical
+                Unary(_) | Binary(_) | Compare(_) | Overflows(_) | Choose | Identical | Aliased
                 | ConIndex => Effect::None,
                 IsSmall | FromSmall | ToSmall | SeqLength | Address(_) | Cast => Effect::None,
                 // It may read a sequence that it is given.
@@ -119,7 +124,7 @@ impl Stmt {
                 }
                 RefSet(_) | RefCompareSwap | RefFetchAdd | SeqSet(_) | SeqCompareSwap
                 | SeqFetchAdd => Effect::Writes,
-                SeqCopy | BytesSet | Poke | Import(_) | Touch | Unpolled => Effect::Writes,
+                SeqCopy | BytesSet | Poke | Import(_) | Touch | Unpolled | Cold => Effect::Writes,
                 Raising(_) | Caught | Backtrace => Effect::Writes,
             },
         }

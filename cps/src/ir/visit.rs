@@ -1,8 +1,12 @@
 //! Ways to reach the values, calls and continuations that a term names.
 
-use super::{Call, Callee, Case, Con, Cont, ContData, Exit, FuncId, Value, Var};
+use super::{Call, Callee, Case, Con, Cont, ContData, Exit, FuncId, Op, Prim, Value, Var};
 
 impl ContData {
+    pub fn is_marked_cold(&self) -> bool {
+        self.stmts.iter().any(|stmt| stmt.op == Op::Prim(Prim::Cold))
+    }
+
     /// Its parameters and the results of its statements.
     pub fn defined(&self) -> impl Iterator<Item = Var> + '_ {
         self.params.iter().copied().chain(self.stmts.iter().filter_map(|stmt| stmt.var))

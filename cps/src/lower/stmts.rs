@@ -71,7 +71,7 @@ impl Body<'_> {
             Prim::Choose => {
                 return self.b.push(Inst::Select { to, test: args[0], args: [args[1], args[2]] });
             }
-            Prim::Identical => {
+            Prim::Identical | Prim::Aliased => {
                 let [left, right] = [args[0], args[1]].map(|arg| self.b.as_int(arg));
                 self.b.compare(CompareOp::Eq, left, right)
             }
@@ -146,6 +146,7 @@ impl Body<'_> {
             | Prim::BytesSet
             | Prim::Poke
             | Prim::Touch
+            | Prim::Cold
             | Prim::Unpolled => {
                 panic!("{prim:?} gives no value here")
             }
@@ -192,7 +193,7 @@ impl Body<'_> {
             Op::Prim(Prim::Import(import)) => drop(self.call_import(import, stmt, args)),
             // Being live until here is all that it asks.
             Op::Prim(Prim::Touch) => {}
-            Op::Prim(Prim::Unpolled) => {}
+            Op::Prim(Prim::Unpolled | Prim::Cold) => {}
             Op::Prim(Prim::Raising(place)) => self.lower_raising(place, args.first().copied()),
             Op::Prim(Prim::Caught) => self.b.note_caught(args[0]),
             Op::Fill(con, index) => self.fill(con, index, args[0], args[1]),

@@ -80,6 +80,7 @@ pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("fnearest", Prim::Unary(U::FNearest)),
     ("choose", Prim::Choose),
     ("identical", Prim::Identical),
+    ("aliased", Prim::Aliased),
     ("con_index", Prim::ConIndex),
     ("is_small", Prim::IsSmall),
     ("from_small", Prim::FromSmall),
@@ -106,6 +107,7 @@ pub(super) const PRIMS: &[(&str, Prim)] = &[
     ("caught", Prim::Caught),
     ("backtrace", Prim::Backtrace),
     ("unpolled", Prim::Unpolled),
+    ("cold", Prim::Cold),
     ("cast", Prim::Cast),
 ];
 

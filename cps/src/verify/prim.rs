@@ -31,7 +31,7 @@ impl Rules<'_> {
                 is(&[ty, ty], Some(Type::BOOL))
             }
             (Prim::Choose, &[_, ty, ..], _) => is(&[Type::BOOL, ty, ty], Some(ty)),
-            (Prim::Identical, &[ty, ..], _) => is(&[ty, ty], Some(Type::BOOL)),
+            (Prim::Identical | Prim::Aliased, &[ty, ..], _) => is(&[ty, ty], Some(Type::BOOL)),
             (Prim::ConIndex, &[ty], _) if matches!(self.kind(ty), TypeKind::Data(_)) => {
                 is(args, Some(I64))
             }
@@ -56,7 +56,7 @@ impl Rules<'_> {
             (Prim::Raising(_), [], _) => is(&[], None),
             (Prim::Raising(_) | Prim::Caught, ..) => is(&[self.program.exn], None),
             (Prim::Backtrace, ..) => is(&[self.program.exn, Type::BOOL], Some(I64)),
-            (Prim::Touch, [_], None) | (Prim::Unpolled, [], None) => Ok(()),
+            (Prim::Touch, [_], None) | (Prim::Unpolled | Prim::Cold, [], None) => Ok(()),
             (Prim::Cast, &[from], Some(to)) if from == to => Ok(()),
             (Prim::Cast, &[Type::OPAQUE], Some(ty)) | (Prim::Cast, &[ty], Some(Type::OPAQUE))
                 if !self.is_scalar(ty) =>

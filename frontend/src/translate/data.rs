@@ -26,6 +26,7 @@ pub struct Instances {
 pub enum Generated {
     Equal(MlType),
     ExnName,
+    Hash(MlType),
     Show(MlType),
 }
 
@@ -132,6 +133,7 @@ impl Translator<'_> {
         let (name, result) = match job {
             Generated::Equal(_) => ("=", Type::BOOL),
             Generated::ExnName => ("exnName", Type::STRING),
+            Generated::Hash(_) => ("hash", Type::I64),
             Generated::Show(_) => ("show", Type::UNIT),
         };
         let func = self.data.generated.get(&job).map(|entry| entry.0).unwrap_or_else(|| {
@@ -147,7 +149,7 @@ impl Translator<'_> {
         let (mut any, mut index) = (false, 0);
         while let Some((&job, &(func, written))) = self.data.generated.get_index(index) {
             let ty = self.lower(match job {
-                Generated::Equal(ty) | Generated::Show(ty) => ty,
+                Generated::Equal(ty) | Generated::Hash(ty) | Generated::Show(ty) => ty,
                 Generated::ExnName => MlType::EXN,
             });
             let cons = self.out.types.cons_of(ty).len();
@@ -161,6 +163,11 @@ impl Translator<'_> {
                     Generated::Equal(ml) => self.define(func, Env::TOP, &[ty, ty], |this, args| {
                         this.equality_body(ml, args[0], args[1])
                     }),
+                    Generated::Hash(ml) => {
+                        self.define(func, Env::TOP, &[ty, Type::I64], |this, args| {
+                            this.hash_body(ml, args[0], args[1])
+                        })
+                    }
                     Generated::Show(ml) => self.define_show(func, ml),
                     Generated::ExnName => {
                         self.define(func, Env::TOP, &[ty], |this, args| this.exn_name_body(args[0]))

@@ -18,11 +18,16 @@ impl Translator<'_> {
             Some(Int(_) | Word(_) | Char(_)) => self.compare(CompareOp::Eq, a, b),
             Some(Real(_)) => self.compare(CompareOp::FEq, a, b),
             Some(IntInf) => return self.call_helper(Helper::IntInfEqual, &[a, b], dest),
-            Some(Vector) if let Some(Char(bits)) = self.types.def(self.types.parts(ty)[0]) => {
-                let helper = if *bits == 8 { Helper::StringEqual } else { Helper::WideStringEqual };
+            Some(Vector) if let Some(helper) = self.text_equality(self.types.parts(ty)[0]) => {
                 return self.call_helper(helper, &[a, b], dest);
             }
-            Some(Bool | Ref | Array) => self.prim(Type::BOOL, Prim::Identical, &[a, b]),
+            // Only `MLton.equal` reaches types that do not admit equality.
+            Some(Bool | Ref | Array | Exn | Cont | Opaque) => {
+                self.prim(Type::BOOL, Prim::Identical, &[a, b])
+            }
+            None if matches!(self.out.types[self.type_of(a)], TypeKind::Func { .. }) => {
+                self.prim(Type::BOOL, Prim::Identical, &[a, b])
+            }
             Some(Data { cons, .. }) if cons.iter().all(is_nullary) => {
                 self.prim(Type::BOOL, Prim::Identical, &[a, b])
             }
@@ -31,6 +36,15 @@ impl Translator<'_> {
             _ => return self.call_generated(Generated::Equal(ty), &[a, b], dest),
         };
         self.deliver(same, dest)
+    }
+
+    /// For vectors that are laid out as strings are.
+    fn text_equality(&self, element: MlType) -> Option<Helper> {
+        match self.types.def(element)? {
+            TyConDef::Char(8) | TyConDef::Word(8) => Some(Helper::StringEqual),
+            TyConDef::Char(_) => Some(Helper::WideStringEqual),
+            _ => None,
+        }
     }
 
     fn nullary_constant(&self, value: Value) -> Option<Con> {
@@ -48,6 +62,11 @@ impl Translator<'_> {
     }
 
     pub fn equality_body(&mut self, ty: MlType, a: Value, b: Value) {
+        if self.may_be_large(ty, a) {
+            let (shared, same) =
+                (self.prim(Type::BOOL, Prim::Aliased, &[a, b]), self.outcome(true, RETURN));
+            self.leave_if(shared, true, same);
+        }
         let differ = self.outcome(false, RETURN);
         match self.types.def(ty) {
             None if self.types.is_record(ty) => self.equal_fields(ty, ty, a, b, differ),
@@ -56,6 +75,15 @@ impl Translator<'_> {
             // An argument of a constructor that is matched but never built.
             _ => self.jump(differ, &[]),
         }
+    }
+
+    /// Whether `ty` is a vector or holds itself, so that finding two values to be one may save much.
+    fn may_be_large(&self, ty: MlType, value: Value) -> bool {
+        let cons = self.out.types.cons_of(self.type_of(value)).iter();
+        let holds_it =
+            |&arg| arg == ty || self.types.is_record(arg) && self.types.parts(arg).contains(&ty);
+        matches!(self.types.def(ty), Some(TyConDef::Vector))
+            || cons.filter_map(|con| self.data.arguments.get(con)).any(holds_it)
     }
 
     fn equal_data(&mut self, ty: MlType, a: Value, b: Value, differ: Cont) {
@@ -87,12 +115,17 @@ impl Translator<'_> {
         self.switch(a, cases, default);
     }
 
-    /// The last field of type `whole` goes last, in a tail call, so that a list takes a loop.
-    fn equal_fields(&mut self, record: MlType, whole: MlType, a: Value, b: Value, differ: Cont) {
+    /// The last field of type `whole` goes last, for a tail call, so that a list takes a loop.
+    pub fn fields_ending_in(&self, record: MlType, whole: MlType) -> Vec<(MlType, u32)> {
         let mut fields: Vec<_> = self.types.parts(record).iter().copied().zip(0..).collect();
         if let Some(recursive) = fields.iter().rposition(|field| field.0 == whole) {
             fields[recursive..].rotate_left(1);
         }
+        fields
+    }
+
+    fn equal_fields(&mut self, record: MlType, whole: MlType, a: Value, b: Value, differ: Cont) {
+        let fields = self.fields_ending_in(record, whole);
         let Some((&last, others)) = fields.split_last() else {
             return self.jump(Cont::RETURN, &[Value::TRUE]);
         };

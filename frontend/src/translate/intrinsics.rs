@@ -32,6 +32,7 @@ impl Translator<'_> {
                 let same = self.equal(first, a, b, Dest::Here);
                 Some(self.choose(same, Value::FALSE, Value::TRUE))
             }
+            (Hash, &[value, state]) => return self.hash(first, value, state, dest),
             (ExnName, [_]) => return self.call_generated(Generated::ExnName, args, dest),
             (Fork, &[left, right, unstolen, joined]) => {
                 let fork =
@@ -133,6 +134,7 @@ impl Translator<'_> {
             (Cast, [_]) => (Prim::Cast, &[]),
             (Touch, [_]) => (Prim::Touch, &[]),
             (Backtrace, [_, _]) => (Prim::Backtrace, &[]),
+            (Cold, []) => (Prim::Cold, &[]),
             (Identical, [_, _]) => (Prim::Identical, &[]),
             (IsSmall, [_]) => (Prim::IsSmall, &[]),
             (FromSmall, [_]) => (Prim::FromSmall, &[]),
@@ -155,7 +157,7 @@ impl Translator<'_> {
         let mut args = Values::from_slice(args);
         indices.iter().for_each(|&at| args[at] = self.index(args[at]));
         Some(match which {
-            Touch | Assign | Update | SetBytes | Copy => self.perform(prim, &args),
+            Touch | Cold | Assign | Update | SetBytes | Copy => self.perform(prim, &args),
             _ => self.prim(ty, prim, &args),
         })
     }

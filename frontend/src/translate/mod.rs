@@ -13,6 +13,7 @@ mod equality;
 mod exprs;
 mod foreign;
 mod functions;
+mod hash;
 mod intrinsics;
 mod numbers;
 mod patterns;

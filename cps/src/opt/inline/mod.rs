@@ -343,6 +343,7 @@ impl Inliner<'_> {
                 is_conditional: returns.iter().any(|&end| !cfg.dominates(sites[0], end)),
                 is_tail: (ret, exn) == (Cont::RETURN, Cont::RAISE),
                 is_cold: sites.iter().all(|&site| cold.contains(site)),
+                is_marked_cold: sites.iter().all(|&site| func.conts[site].is_marked_cold()),
                 in_loop,
                 runs_once: (func.top_level || id == self.program.main) && !in_loop,
                 passes_fresh: sites

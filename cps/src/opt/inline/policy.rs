@@ -63,7 +63,7 @@ fn cost(stmt: &Stmt, imports: &PrimaryMap<ImportId, Import>) -> usize {
         }
         Op::Prim(Prim::SeqCopy) => 5,
         Op::Prim(Prim::Import(_)) => 3,
-        Op::Prim(Prim::Overflows(_)) => 0,
+        Op::Prim(Prim::Overflows(_) | Prim::Cold) => 0,
         _ => 1,
     }
 }
@@ -80,6 +80,8 @@ pub struct Site {
     pub is_conditional: bool,
     pub is_tail: bool,
     pub is_cold: bool,
+    /// The source says that this is a slow path.
+    pub is_marked_cold: bool,
     pub in_loop: bool,
     pub runs_once: bool,
     /// Some argument is an object or a `ref` that the caller makes, and which inlining might remove.
@@ -90,6 +92,9 @@ pub struct Site {
 pub fn should_inline(callee: &Summary, site: &Site, generous: bool) -> bool {
     if callee.is_tiny() {
         return true;
+    }
+    if site.is_marked_cold {
+        return false;
     }
     let is_last = site.calls >= site.mentions;
     if site.caller_size + callee.size > MAX_CALLER {

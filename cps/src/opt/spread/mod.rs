@@ -307,6 +307,9 @@ impl Body<'_, '_> {
             Prim::ConIndex if self.spread.forms.of(first).unboxed => {
                 return Some(Values::from_elem(self.spread.consts.bits(ty, 0), 1));
             }
+            Prim::Aliased if self.spread.forms.of(first).unboxed => {
+                return Some(Values::from_elem(Value::FALSE, 1));
+            }
             Prim::Cast if ty == first => return Some(args.into()),
             Prim::Touch => {
                 args.iter().for_each(|&arg| {

@@ -165,3 +165,49 @@ fn the_right_branch_of_a_fork_stays_a_call() {
         fun g(n: i64) -> (i64) { return(n) }";
     check_unchanged("inline", source);
 }
+
+#[test]
+fn a_call_marked_cold_stays_and_one_beside_it_is_inlined() {
+    let body = "a: i64 = mul(n, n); b: i64 = add(a, n); c: i64 = mul(b, b); d: i64 = add(c, a)
+        e: i64 = mul(d, d); g: i64 = add(e, b); h: i64 = mul(g, g); i: i64 = add(h, c); return(i)";
+    let source = format!(
+        "fun f(n: i64) -> (i64) {{ switch n {{ 1 => rare, _ => usual }}
+        rare: cold(); call slow(n)
+        usual: call fast(n) }}
+        fun slow(n: i64) -> (i64) {{ {body} }}
+        fun fast(n: i64) -> (i64) {{ {body} }}"
+    );
+    check(
+        "inline",
+        &source,
+        expect![[r#"
+        fun f(v0: i64) -> (i64) {
+          switch v0 { 1 => k1, _ => k2 }
+        k1:
+          cold()
+          call slow(v0)
+        k2:
+          v1: i64 = mul(v0, v0)
+          v2: i64 = add(v0, v1)
+          v3: i64 = mul(v2, v2)
+          v4: i64 = add(v1, v3)
+          v5: i64 = mul(v4, v4)
+          v6: i64 = add(v2, v5)
+          v7: i64 = mul(v6, v6)
+          v8: i64 = add(v3, v7)
+          return(v8)
+        }
+        fun slow(v0: i64) -> (i64) {
+          v1: i64 = mul(v0, v0)
+          v2: i64 = add(v0, v1)
+          v3: i64 = mul(v2, v2)
+          v4: i64 = add(v1, v3)
+          v5: i64 = mul(v4, v4)
+          v6: i64 = add(v2, v5)
+          v7: i64 = mul(v6, v6)
+          v8: i64 = add(v3, v7)
+          return(v8)
+        }
+    "#]],
+    );
+}
