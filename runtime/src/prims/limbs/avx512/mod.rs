@@ -39,18 +39,19 @@ pub fn suits(long: usize, short: usize) -> bool {
 #[target_feature(enable = "avx512ifma,avx512vbmi,avx512bw")]
 pub fn multiply(out: &mut [u64], long: &[u64], short: &[u64]) {
     // A very long operand goes in pieces that stay in the cache, or that just fill a transform.
-    let (product, piece): (unsafe fn(&mut [u64], &[u64], &[u64]), _) = match short.len() {
-        ..TRANSFORM_FROM => (columns::multiply, 2048),
-        length => (transform::multiply, (3 * length).next_power_of_two() - length),
-    };
+    let by_columns = short.len() < TRANSFORM_FROM;
+    let piece = if by_columns { 2048 } else { (3 * short.len()).next_power_of_two() - short.len() };
     let mut overlap = Vec::new();
     for (index, part) in long.chunks(piece).enumerate() {
         let out = &mut out[index * piece..][..part.len() + short.len()];
         if index > 0 {
             out[..short.len()].clone_into(&mut overlap);
         }
-        // SAFETY: both functions ask only for the instructions that this one has.
-        unsafe { product(out, part, short) };
+        if by_columns {
+            columns::multiply(out, part, short);
+        } else {
+            transform::multiply(out, part, short);
+        }
         super::adjust::<false>(out, &overlap);
     }
 }
