@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use weft_abi::UNWOUND_BYTES;
+use weft_abi::{OVERSHOOT, UNWOUND_BYTES};
 
 use crate::os::{KIB, MIB, Machine};
 
@@ -11,7 +11,7 @@ const MAX_GUESTS: usize = 256;
 const LARGEST_NURSERY: usize = 32 * MIB;
 pub const WORKER_STACK: usize = 8 * MIB;
 /// Besides its nursery, a worker has a stack, buffers, and room to unwind frames, to adopt them and to promote them.
-const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 6 * MIB + 3 * UNWOUND_BYTES;
+const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 6 * MIB + UNWOUND_BYTES + 2 * OVERSHOOT;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -150,7 +150,7 @@ impl Config {
             cores: machine.cores,
             ceiling,
             old_reservation: (4 * ceiling + 64 * MIB).min(beside_nurseries).max(4 * MIB)
-                + workers * UNWOUND_BYTES,
+                + workers * OVERSHOOT,
             smallest_nursery: fit(smallest),
             largest_nursery: fit(largest),
             stats: options.stats,
@@ -165,7 +165,7 @@ impl Config {
         if machine.limits_address_space() {
             return Config { guests: 1, ..self };
         }
-        let promotions = MAX_GUESTS * (self.largest_nursery + UNWOUND_BYTES);
+        let promotions = MAX_GUESTS * (self.largest_nursery + OVERSHOOT);
         Config { guests: MAX_GUESTS, old_reservation: self.old_reservation + promotions, ..self }
     }
 }
@@ -227,7 +227,7 @@ mod tests {
             Config::new(&Options::default(), &Machine { address_space: 400 * MIB, ..machine });
         assert!(
             config.old_reservation
-                + config.workers * (config.largest_nursery + WORKER_ADDRESS_SPACE - UNWOUND_BYTES)
+                + config.workers * (config.largest_nursery + WORKER_ADDRESS_SPACE - OVERSHOOT)
                 < 400 * MIB
         );
         assert!(config.ceiling < config.old_reservation);
