@@ -42,7 +42,8 @@ pub struct Directives {
 
 impl Case {
     pub fn is_parallel(&self) -> bool {
-        !self.directives.workers.is_empty() && matches!(self.expectation, Expectation::Prints(_))
+        self.directives.workers.iter().any(|count| count != "1")
+            && matches!(self.expectation, Expectation::Prints(_))
     }
 }
 

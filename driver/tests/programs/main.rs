@@ -91,7 +91,7 @@ fn trials(case: &Arc<Case>, scope: &Scope) -> Vec<Trial> {
         } else if long && case.directives.stress {
             native.push(vec![("WEFT_STRESS", "1".to_owned())]);
         }
-        if long || case.is_parallel() {
+        if case.is_parallel() || long && case.directives.stress {
             native.extend(settings::stressed(case, backend, 1));
         }
         add(backend.to_owned(), build, native);

@@ -63,7 +63,28 @@ enum Way<'a> {
 struct Build<'a> {
     backend: &'a str,
     level: u8,
-    emulated: bool,
+    processor: Processor,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Processor {
+    /// The quickest to build for, as each vectorised loop has one version.
+    This,
+    Any,
+    Emulated,
+}
+
+impl Build<'_> {
+    fn flags(self) -> String {
+        let Build { backend, level, processor } = self;
+        match processor {
+            Processor::This => format!("--backend {backend} -O{level} --cpu native"),
+            Processor::Any => format!("--backend {backend} -O{level}"),
+            Processor::Emulated => {
+                format!("--backend {backend} -O{level} --target {OTHER_ARCHITECTURE}")
+            }
+        }
+    }
 }
 
 struct Difference<'a> {
@@ -77,15 +98,21 @@ impl Comparison {
     fn ways(&self, turn: u64) -> Vec<Way<'_>> {
         let mut ways = Vec::from_iter(self.levels.iter().max().copied().map(Way::EachPass));
         let at_each_level = |backend| {
-            self.levels.iter().map(move |&level| Build { backend, level, emulated: false })
+            self.levels.iter().map(move |&level| Build {
+                backend,
+                level,
+                processor: Processor::This,
+            })
         };
         let builds: Vec<Build> =
             self.backends.iter().map(String::as_str).flat_map(at_each_level).collect();
         for (index, &build) in builds.iter().enumerate() {
+            let has_turn = index == turn as usize % builds.len();
+            let build = if has_turn { Build { processor: Processor::Any, ..build } } else { build };
             ways.extend(SETTINGS.iter().map(|setting| Way::Native(build, setting)));
-            if index == turn as usize % builds.len() {
+            if has_turn {
                 ways.push(Way::Native(build, STRESS));
-                let emulated = Build { emulated: true, ..build };
+                let emulated = Build { processor: Processor::Emulated, ..build };
                 ways.extend(self.emulate.then_some(Way::Native(emulated, SETTINGS[2])));
             }
         }
@@ -151,11 +178,12 @@ impl Runner<'_> {
     fn build(&self, way: Way) -> Result<Outcome> {
         match way {
             Way::Reference | Way::EachPass(_) => unreachable!("it is interpreted"),
-            Way::Native(Build { backend, level, emulated }, _) => {
-                let flags = ["--backend", backend, &format!("-O{level}")];
-                let target: &[&str] =
-                    if emulated { &["--target", OTHER_ARCHITECTURE] } else { &[] };
-                self.weft(SECONDS, &[&["build", "case.sml", "--verify"], &flags, target])
+            Way::Native(build, _) => {
+                let flags = build.flags();
+                self.weft(
+                    SECONDS,
+                    &[&["build", "case.sml", "--verify"], &Vec::from_iter(flags.split(' '))],
+                )
             }
             Way::Mlton(mlton) => {
                 let source = fs::read_to_string(self.folder.join("case.sml"))?;
@@ -180,7 +208,7 @@ impl Runner<'_> {
                 let flags = ["--each-pass", "--verify", &format!("-O{level}")];
                 return self.weft(SECONDS, &[&interpret, &flags]);
             }
-            Way::Native(Build { emulated: true, .. }, _) => {
+            Way::Native(Build { processor: Processor::Emulated, .. }, _) => {
                 let mut qemu = self.command(format!("qemu-{OTHER_ARCHITECTURE}").as_ref(), SECONDS);
                 qemu.arg("-L").arg(format!("/usr/{OTHER_ARCHITECTURE}-linux-gnu")).arg(executable);
                 qemu
@@ -233,11 +261,8 @@ impl fmt::Display for Way<'_> {
             Way::Reference => f.write_str("The interpreter"),
             Way::EachPass(level) => write!(f, "--backend interp --each-pass -O{level}"),
             Way::Mlton(_) => f.write_str("MLton"),
-            Way::Native(Build { backend, level, emulated }, setting) => {
-                write!(f, "--backend {backend} -O{level}")?;
-                if *emulated {
-                    write!(f, " --target {OTHER_ARCHITECTURE}")?;
-                }
+            Way::Native(build, setting) => {
+                f.write_str(&build.flags())?;
                 setting.iter().try_for_each(|(name, value)| write!(f, " {name}={value}"))
             }
         }
