@@ -124,6 +124,18 @@ fn each_offered_fork_is_run_once_and_thieves_take_the_oldest() {
     });
 }
 
+#[test]
+fn a_fork_that_is_resumed_on_another_worker_is_run_once() {
+    check(3, |[first_owner, owner, thief]| {
+        mutator::fork(first_owner, 0, first_owner.root(1), 0);
+        heap::collect_nursery(first_owner.0);
+        let frame = object(first_owner.root(0).get());
+        let stealing = beside(thief, move || steal(first_owner));
+        owner.0.start_running();
+        assert_eq!(reclaim(owner.0, frame), wait(owner, stealing).is_none());
+    });
+}
+
 /// Both branches end at once. With `shared`, their outcomes are remembered rather than promoted.
 fn join_both([owner, thief]: [Mutator; 2], shared: bool) {
     share_a_cell(&[owner, thief]);
@@ -138,6 +150,11 @@ fn join_both([owner, thief]: [Mutator; 2], shared: bool) {
         if other.is_some() {
             heap::collect_nursery(ml.0);
             assert_eq!(other, Some(numbers(ml.root(2).get() | 2)));
+        } else {
+            // The worker goes on to other work, and reuses its nursery.
+            ml.root(1).set(1);
+            heap::collect_nursery(ml.0);
+            ml.cons(1, 99);
         }
         other
     };
@@ -153,7 +170,7 @@ fn the_second_branch_to_end_gets_the_promoted_outcome_of_the_first() {
 
 #[test]
 fn the_second_branch_to_end_gets_the_young_outcome_of_the_first() {
-    check(1, |workers| join_both(workers, true));
+    check(2, |workers| join_both(workers, true));
 }
 
 #[test]
@@ -234,7 +251,7 @@ fn one_of_two_workers_leads() {
 
 #[test]
 fn two_leaders_both_wait_for_a_third_worker() {
-    check::<3>(1, |workers| handshake(workers, 2));
+    check::<3>(2, |workers| handshake(workers, 2));
 }
 
 #[test]
