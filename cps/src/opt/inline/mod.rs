@@ -34,8 +34,15 @@ pub fn run(program: &mut Program, generous: bool) {
     let facts = Facts::of(program, &reach);
     let size: usize = reach.funcs.iter().map(|&id| program.funcs[id].size()).sum();
     let (nodes, copies) = Default::default();
-    let mut inliner =
-        Inliner { program, facts, nodes, copies, generous, copy_budget: 5_000 + size };
+    let mut inliner = Inliner {
+        program,
+        facts,
+        nodes,
+        copies,
+        generous,
+        copy_budget: 5_000 + size,
+        kept_for_calls: size * 3 / 4,
+    };
     reach.funcs.iter().for_each(|&id| inliner.recount(id));
     let roots = inliner.program.roots();
     for &root in &roots {
@@ -102,6 +109,7 @@ struct Inliner<'a> {
     generous: bool,
     /// How much more specialisation may add to the program.
     copy_budget: usize,
+    kept_for_calls: usize,
 }
 
 impl Inliner<'_> {
@@ -123,6 +131,9 @@ impl Inliner<'_> {
                 }
                 self.shrink(id);
             }
+        }
+        if self.generous && self.specialise_closures(id) {
+            self.recount(id);
         }
         let callees = self.callees(id, false);
         let is_open =
@@ -276,6 +287,41 @@ impl Inliner<'_> {
             }
         }
         changed
+    }
+
+    /// Whether one call of the function may call its arguments many times.
+    fn repeats(&mut self, id: FuncId) -> bool {
+        self.finish(id);
+        let has_loop =
+            |id: FuncId| self.nodes[id].summary.as_ref().is_some_and(|summary| summary.has_loop);
+        has_loop(id)
+            || self
+                .callees(id, false)
+                .into_iter()
+                .any(|callee| has_loop(callee) || self.nodes[callee].breaks_cycle)
+    }
+
+    /// Gives a function of its own to each closure like `foldl f 0` that is still made.
+    fn specialise_closures(&mut self, id: FuncId) -> bool {
+        let func = &self.program.funcs[id];
+        let definitions = &Definitions::of(func);
+        let caller =
+            specialise::Caller { program: self.program, facts: &self.facts, func, definitions };
+        let used = specialise::values_within(func, &self.program.consts, &self.facts.pinned);
+        let requests: Vec<_> =
+            used.iter().filter_map(|&value| Some((value, caller.closure_shapes(value)?))).collect();
+        let mut changed = FxHashMap::default();
+        for (value, (callee, shapes, captures)) in requests {
+            // Calls have the first claim on the budget.
+            if self.copy_budget > self.kept_for_calls && self.repeats(callee) {
+                changed.extend(self.copy_for(callee, shapes).map(|copy| (value, (copy, captures))));
+            }
+        }
+        if changed.is_empty() {
+            return false;
+        }
+        specialise::replace_closures(self.program, id, &used, &changed);
+        true
     }
 
     fn copy_for(&mut self, callee: FuncId, shapes: Vec<Shape>) -> Option<FuncId> {

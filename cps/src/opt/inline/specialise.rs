@@ -5,12 +5,17 @@
 
 use crate::ir::*;
 use crate::opt::context::Facts;
-use crate::opt::edit::Definitions;
+use crate::opt::edit::{Built, Definitions};
+use cranelift_entity::EntitySet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// How deep inside closures and records to look for more closures.
 const MAX_DEPTH: usize = 6;
 /// A copy takes no more parameters than this, or than the original.
 const MAX_PARAMS: usize = 14;
+/// How far into its constants a function is searched for closures.
+const MAX_CONSTANT_PARTS: usize = 200;
 
 /// What a copy assumes of one argument.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -42,6 +47,18 @@ impl Caller<'_> {
             let gains = shapes.iter().any(|shape| !matches!(shape, Shape::Unknown(_)));
             (gains && passed.len() <= MAX_PARAMS.max(args.len())).then_some((shapes, passed))
         })
+    }
+
+    /// For a closure that captures a known one: its function, the shapes of that one's parameters, and the captures left.
+    pub fn closure_shapes(&self, value: Value) -> Option<(FuncId, Vec<Shape>, Values)> {
+        let built = self.definitions.built(self.func, &self.program.consts, value)?;
+        let Op::Closure(callee) = built.op else { return None };
+        let is_pinned = self.facts.pinned.contains(self.program.consts.type_of(self.func, value));
+        let (mut shapes, captures) = self.shapes(callee, &built.parts).filter(|_| !is_pinned)?;
+        let callee_func = &self.program.funcs[callee];
+        let params = &callee_func.params()[built.parts.len()..];
+        shapes.extend(params.iter().map(|&param| Shape::Unknown(callee_func.vars[param])));
+        Some((callee, shapes, captures))
     }
 
     /// Whether `value` is a known closure, or a known record with one inside.
@@ -128,6 +145,52 @@ pub fn copy_for(original: &Func, shapes: &[Shape]) -> Func {
     let args = shapes.iter().map(|shape| rebuild(&mut func, shape)).collect();
     func.conts[Cont::ENTRY].exit = Exit::Jump { to: body, args };
     func
+}
+
+/// The values that `func` uses and the parts of the constants among them, with each constant after its parts.
+pub fn values_within(func: &Func, consts: &Consts, pinned: &EntitySet<Type>) -> Vec<Value> {
+    let mut values: IndexSet<Value, FxBuildHasher> =
+        func.conts.values().flat_map(ContData::used).collect();
+    // A large table may be named in every function.
+    for index in 0..values.len() + MAX_CONSTANT_PARTS {
+        let Some(value) = values.get_index(index) else { break };
+        let parts = value.constant().map_or(&[][..], |constant| consts[constant].parts());
+        values.extend(parts.iter().take(MAX_CONSTANT_PARTS).map(|&part| Value::from(part)));
+    }
+    values.retain(|value| {
+        value.constant().is_none_or(|constant| !pinned.contains(consts.ty(constant)))
+    });
+    values.sort_unstable();
+    values.into_iter().collect()
+}
+
+/// Makes each of `closures` one of the given function and captures instead. `values` come from [`values_within`].
+pub fn replace_closures(
+    program: &mut Program,
+    id: FuncId,
+    values: &[Value],
+    closures: &FxHashMap<Value, (FuncId, Values)>,
+) {
+    let (consts, mut renamed) = (&mut program.consts, FxHashMap::<Value, Value>::default());
+    for (value, constant) in values.iter().filter_map(|&value| Some((value, value.constant()?))) {
+        let special = closures
+            .get(&value)
+            .map(|(copy, parts)| Built { op: Op::Closure(*copy), parts: parts.clone() });
+        if let Some(Built { op, mut parts }) = special.or_else(|| Built::of_const(consts, constant))
+        {
+            parts.iter_mut().for_each(|part| *part = renamed.get(part).copied().unwrap_or(*part));
+            let kind = Built::as_const(op, &parts).expect("a constant has constant parts");
+            renamed.insert(value, consts.intern(consts.ty(constant), kind).into());
+        }
+    }
+    for data in program.funcs[id].conts.values_mut() {
+        for stmt in &mut data.stmts {
+            if let Some((copy, captures)) = stmt.var.and_then(|var| closures.get(&var.into())) {
+                (stmt.op, stmt.args) = (Op::Closure(*copy), captures.clone());
+            }
+        }
+        data.used_mut().for_each(|value| *value = renamed.get(value).copied().unwrap_or(*value));
+    }
 }
 
 fn rebuild(func: &mut Func, shape: &Shape) -> Value {

@@ -211,3 +211,51 @@ fn a_call_marked_cold_stays_and_one_beside_it_is_inlined() {
     "#]],
     );
 }
+
+/// Stores `outer` applied to the known `double`, and calls it through the cell.
+fn stored_partial_application(outer_body: &str) -> String {
+    format!(
+        "fun f(n: i64) -> (i64) {{
+          cell: ref(fn(i64) -> (i64)) = ref_new(&outer(&double())); touch(cell)
+          g: fn(i64) -> (i64) = ref_get(cell); apply(g, n) }}
+        fun double(x: i64) -> (i64) {{ y: i64 = add(x, x); return(y) }}
+        fun outer(g: fn(i64) -> (i64), x: i64) -> (i64) {{ {outer_body} }}"
+    )
+}
+
+#[test]
+fn a_stored_closure_that_loops_over_a_known_one_gets_a_copy() {
+    let body = "jump top(0, x)
+        top(i: i64, y: i64): switch i { 3 => out, _ => more }
+        more: apply(g, y) ret back
+        back(z: i64): j: i64 = add(i, 1); jump top(j, z)
+        out: return(y)";
+    check(
+        "inline",
+        &stored_partial_application(body),
+        expect![[r#"
+        fun f(v0: i64) -> (i64) {
+          v1: ref(fn(i64) -> (i64)) = ref_new(&outer())
+          touch(v1)
+          v2: fn(i64) -> (i64) = ref_get(v1)
+          apply(v2, v0)
+        }
+        fun outer(v0: i64) -> (i64) {
+          jump k1(0, v0)
+        k1(v1: i64, v2: i64):
+          switch v1 { 3 => k2, _ => k3 }
+        k2:
+          return(v2)
+        k3:
+          v3: i64 = add(v2, v2)
+          v4: i64 = add(v1, 1)
+          jump k1(v4, v3)
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_stored_closure_that_calls_a_known_one_once_does_not() {
+    check_unchanged("inline", &stored_partial_application("apply(g, x)"));
+}
