@@ -81,6 +81,8 @@ pub struct Statics {
     pub globals: PrimaryMap<Global, Operand>,
     pub pointer_globals: Data,
     pub scalar_globals: Data,
+    /// Stands for a sequence that is undefined or not yet set, whose length may be read ahead of need.
+    no_sequence: Operand,
 }
 
 impl Statics {
@@ -94,7 +96,9 @@ impl Statics {
             globals: PrimaryMap::new(),
             pointer_globals: writable(),
             scalar_globals: writable(),
+            no_sequence: word(0),
         };
+        statics.no_sequence = statics.sequence(Header::sequence(1, 0), &[]);
         for &id in &reach.funcs {
             let func = &program.funcs[id];
             for &captures in &reach.closures[id] {
@@ -108,6 +112,11 @@ impl Statics {
         for &ty in program.globals.values() {
             let slot = statics.writable(layouts.rep(ty).pointer, WORD);
             statics.globals.push(slot);
+            if let Operand::Symbol(_, offset) = slot
+                && matches!(program.types[ty], TypeKind::Seq { .. })
+            {
+                write(&mut statics.pointer_globals, offset as usize, statics.no_sequence);
+            }
         }
         for constant in program.consts.all().filter(|&constant| reach.consts.contains(constant)) {
             statics.values[constant] = Some(statics.place(program, layouts, constant));
@@ -131,9 +140,8 @@ impl Statics {
         let (machine, record) = (layouts.rep(ty).ty, &layouts.records[ty]);
         match &program.consts[constant] {
             ConstKind::Bits(bits) => Operand::Const(machine, *bits),
-            // The length of any sequence may be read ahead of need.
             ConstKind::Undefined if matches!(program.types[ty], TypeKind::Seq { .. }) => {
-                self.sequence(Header::sequence(1, 0), &[])
+                self.no_sequence
             }
             ConstKind::Undefined => Operand::Const(machine, 0),
             ConstKind::IntInf(value) => self.int_inf(value),

@@ -22,6 +22,8 @@ pub struct Facts {
     /// Functions made after the analysis are assumed to capture if any does.
     analysed: usize,
     pub forks: bool,
+    /// Whether other code can run while the top level goes on setting globals.
+    pub overlaps_top_level: bool,
 }
 
 impl Facts {
@@ -32,6 +34,7 @@ impl Facts {
             capturing: reach.captures.then(|| capturing(program, reach)),
             analysed: program.funcs.len(),
             forks: reach.forks,
+            overlaps_top_level: reach.threads || program.on_call.is_some(),
         }
     }
 

@@ -23,7 +23,7 @@ pub fn run(func: &mut Func, cx: &mut Context) {
     for &cont in &cfg.order {
         let data = &func.conts[cont];
         if data.exit.calls().next().is_some()
-            || data.stmts.iter().any(|stmt| matches!(stmt.op, Op::SetGlobal(_)))
+            || data.stmts.iter().any(|stmt| may_define_global(func, cx, stmt))
         {
             unsuitable.extend(loops.around(cont).take(MAX_LEVELS));
         }
@@ -71,5 +71,18 @@ pub fn run(func: &mut Func, cx: &mut Context) {
     }
     if moved_before.values().any(Option::is_some) {
         super::shrink::run(func, cx);
+    }
+}
+
+/// What another thread stores may lead to code that uses a global which was set after this loop began.
+fn may_define_global(func: &Func, cx: &Context, stmt: &Stmt) -> bool {
+    use Prim::*;
+    let is_number =
+        |var: Var| matches!(cx.types[func.vars[var]], TypeKind::Int(_) | TypeKind::Real(_));
+    match stmt.op {
+        Op::Prim(RefGet(_) | SeqGet(_) | RefCompareSwap | SeqCompareSwap) => {
+            cx.facts.overlaps_top_level && !stmt.var.is_some_and(is_number)
+        }
+        op => matches!(op, Op::SetGlobal(_)),
     }
 }
