@@ -9,6 +9,7 @@ mod edit;
 mod hoist;
 mod holes;
 mod inline;
+mod multiples;
 mod ranges;
 mod results;
 mod selects;
@@ -111,6 +112,11 @@ const PIPELINE: &[Pass] = &[
         name: "strips",
         level: 2,
         run: |program, _| each_func(program, |_, func, cx| strips::run(func, cx)),
+    },
+    Pass {
+        name: "multiples",
+        level: 2,
+        run: |program, _| each_func(program, |_, func, cx| multiples::run(func, cx)),
     },
     Pass { name: "bundles", level: 0, run: |program, _| bundles::run(program) },
 ];

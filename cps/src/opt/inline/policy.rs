@@ -24,6 +24,7 @@ pub struct Summary {
     pub has_loop: bool,
     /// Calls that push a frame, weighted. Inlined, each would save the caller's variables as well.
     pub frames: usize,
+    pub makes_cell: bool,
 }
 
 impl Summary {
@@ -38,6 +39,7 @@ impl Summary {
                 + 1
                 + 2 * calls
                 + arms / 4;
+            summary.makes_cell |= data.stmts.iter().any(|stmt| stmt.op == Op::Prim(Prim::RefNew));
             summary.size += if cold.contains(cont) { size / 2 } else { size };
             if calls > 0 && !data.exit.is_tail_call() && !cold.contains(cont) {
                 summary.frames += if loops.innermost(cont).is_some() { LOOP_WEIGHT } else { 1 };
@@ -46,9 +48,10 @@ impl Summary {
         summary
     }
 
-    /// Whether a copy is about as small as a call.
+    /// Whether a copy is about as small as a call. A `ref` stays with the call that it is made for: top-level code
+    /// would not take that call in, so the `ref` could never become a variable.
     pub fn is_tiny(&self) -> bool {
-        self.size <= TINY && !self.has_loop
+        self.size <= TINY && !self.has_loop && !(self.makes_cell && self.frames > 0)
     }
 }
 

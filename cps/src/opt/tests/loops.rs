@@ -1,4 +1,4 @@
-//! The passes that place work: `sink`, `hoist`, `selects`, `strips` and `bundles`.
+//! The passes that place work: `sink`, `hoist`, `selects`, `strips`, `multiples` and `bundles`.
 
 use super::*;
 use crate::analysis::{Cfg, Liveness};
@@ -282,4 +282,27 @@ fn a_crowd_of_values_waits_in_tuples() {
 #[test]
 fn a_few_values_wait_in_the_frame() {
     check_unchanged("bundles", &waiting_results(50));
+}
+
+fn testing_remainder(divisor: u64, result: &str) -> String {
+    format!(
+        "fun f(n: i64) -> (i64) {{
+          r: i64 = urem(n, {divisor}); zero: bool = eq(r, 0); switch zero {{ true => yes, false => no }}
+        yes: return(0)
+        no: return({result}) }}"
+    )
+}
+
+#[test]
+fn a_test_for_an_odd_factor_multiplies() {
+    for divisor in [1, 3, 5, 7, 1125, i64::MAX as u64] {
+        let (_, after) = run("multiples", &testing_remainder(divisor, "1"));
+        assert!(after.concat().contains("mul") && !after.concat().contains("urem"), "{after:?}");
+    }
+}
+
+#[test]
+fn an_even_divisor_or_a_remainder_that_is_used_stays() {
+    check_unchanged("multiples", &testing_remainder(6, "1"));
+    check_unchanged("multiples", &testing_remainder(3, "r"));
 }
