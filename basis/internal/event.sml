@@ -35,6 +35,19 @@ struct
     | around outer (Guard make) = Guard (fn () => around outer (make ()))
     | around outer (WithNack make) = WithNack (fn nack => around outer (make nack))
 
+  (* A task that is cancelled chooses nothing, so its nacks open, unless it has staked their claims by then. *)
+  fun newNack () =
+    let
+      val WeftFiber.Context {scope, thread as WeftFiber.Thread {session, ...}} = WeftFiber.context ()
+      val latch = WeftLatch.new ()
+      fun signal () = WeftScheduler.launch (fn () => WeftThread.atomically (fn () => WeftLatch.set latch))
+      val offer as WeftOffer.Offer {claim, ...} = WeftOffer.shared (WeftThreadId.contextOf thread, signal)
+    in
+      if WeftScope.same (scope, session) then ()
+      else WeftThread.atomically (fn () => WeftLatch.signalOnAny (WeftScope.latches scope, offer));
+      (latch, claim)
+    end
+
   (* Runs the guards, and gives the base events in reverse. `nacks` gathers every nack, and `own` has those that
      enclose this event. *)
   fun flatten (nacks, own, event, bases) =
@@ -43,11 +56,16 @@ struct
     | Choose events => List.foldl (fn (event, bases) => flatten (nacks, own, event, bases)) bases events
     | Guard make => flatten (nacks, own, make (), bases)
     | WithNack make =>
-        let val nack = WeftLatch.new () in nacks := nack :: !nacks; flatten (nacks, nack :: own, make nack, bases) end
+        let val nack as (latch, _) = newNack ()
+        in nacks := nack :: !nacks; flatten (nacks, latch :: own, make latch, bases) end
 
   fun refuse (nacks, own) =
-    WeftThread.atomically (fn () =>
-      List.app (fn nack => if WeftOffer.any (fn other => other = nack) own then () else WeftLatch.set nack) nacks)
+    let
+      fun settle (latch, claim) =
+        (WeftOffer.stake claim; if WeftOffer.any (fn other => other = latch) own then () else WeftLatch.set latch)
+    in
+      WeftThread.atomically (fn () => List.app settle nacks)
+    end
 
   fun basesOf event =
     let

@@ -29,6 +29,19 @@ val () = outcome (fn () => Async.await (orphan ()))
 val () = outcome (fn () => Async.first [orphan ()])
 val () = let val promise = orphan () in while not (Async.isDone promise) do CML.yield (); say "done" end
 
+(* A cancelled `sync` gives its nacks, but one that had already chosen does not. *)
+fun nacked event =
+  let
+    val handed = SyncVar.iVar ()
+    val task = Async.async (fn () => (CML.sync (CML.withNack (fn nack => event (handed, nack))); forever ()))
+    val nack = SyncVar.iGet handed
+  in
+    Async.cancel task;
+    say (CML.select [CML.wrap (nack, fn () => "nack"), CML.wrap (CML.timeOutEvt (Time.fromMilliseconds 200), fn () => "no nack")])
+  end
+val () = nacked (fn put => (SyncVar.iPut put; CML.never))
+val () = nacked (fn put => CML.wrap (CML.alwaysEvt (), fn () => SyncVar.iPut put))
+
 (* A loop made of throws alone can be cancelled too. *)
 datatype knot = Knot of knot MLton.Cont.t
 fun spin () : unit = case MLton.Cont.callcc Knot of knot as Knot k => MLton.Cont.throw (k, knot)

@@ -10,3 +10,6 @@ val () = Print.printLn (PrimEvent.sync either)
 val () = Print.printLn (PrimEvent.sync (PrimEvent.choose (PrimEvent.never (), either)))
 val () = CVar.signal started
 val () = Print.printLn (Int.toString (MVar.take count))
+
+fun escape () = Cont.callec (fn k => 1 + Cont.throw (k, 3))
+val () = Print.printLn (Int.toString (ImplicitThread.runOnWorkGroup (WorkStealing.workGroup (), fn () => op + (| escape (), 1 |))))
