@@ -284,25 +284,37 @@ fn a_few_values_wait_in_the_frame() {
     check_unchanged("bundles", &waiting_results(50));
 }
 
-fn testing_remainder(divisor: u64, result: &str) -> String {
+/// A loop over the numbers from `n`, with this exit for those that the divisor divides.
+fn testing_remainder(divisor: u64, exit: &str) -> String {
     format!(
-        "fun f(n: i64) -> (i64) {{
-          r: i64 = urem(n, {divisor}); zero: bool = eq(r, 0); switch zero {{ true => yes, false => no }}
-        yes: return(0)
-        no: return({result}) }}"
+        "fun f(n: i64) -> (i64) {{ jump top(0, 0)
+        top(i: i64, found: i64): switch i {{ 20 => out, _ => more }}
+        more: j: i64 = add(i, 1); x: i64 = add(n, i); r: i64 = urem(x, {divisor}); zero: bool = eq(r, 0)
+          switch zero {{ true => yes, false => no }}
+        yes: {exit}
+        no: jump next(found)
+        next(sum: i64): jump top(j, sum)
+        out: return(found) }}"
     )
 }
 
 #[test]
 fn a_test_for_an_odd_factor_multiplies() {
     for divisor in [1, 3, 5, 7, 1125, i64::MAX as u64] {
-        let (_, after) = run("multiples", &testing_remainder(divisor, "1"));
-        assert!(after.concat().contains("mul") && !after.concat().contains("urem"), "{after:?}");
+        let source = testing_remainder(divisor, "y: i64 = add(found, j); jump next(y)");
+        let after = run("multiples", &source).1.concat();
+        assert!(after.contains("mul(") && !after.contains("urem"), "{after}");
     }
 }
 
 #[test]
 fn an_even_divisor_or_a_remainder_that_is_used_stays() {
-    check_unchanged("multiples", &testing_remainder(6, "1"));
-    check_unchanged("multiples", &testing_remainder(3, "r"));
+    check_unchanged("multiples", &testing_remainder(6, "jump next(j)"));
+    check_unchanged("multiples", &testing_remainder(3, "jump next(r)"));
+}
+
+#[test]
+fn a_remainder_that_may_end_a_loop_stays() {
+    check_unchanged("multiples", &testing_remainder(3, "return(j)"));
+    check_unchanged("multiples", &testing_remainder(3, "jump top(j, j)"));
 }
