@@ -21,8 +21,7 @@ struct
   fun drop () = NONE
 
   fun reduce combine zero source =
-    let val (count, element) = over (source, fn x => x)
-    in Blocks.reduce (count, zero, fn (i, sum) => combine (sum, element i), combine) end
+    let val (count, step) = WeftSeq.summands combine source in Blocks.reduce (count, zero, step, combine) end
 
   fun scan combine zero source =
     let val (count, element) = over (source, fn x => x)

@@ -1,6 +1,11 @@
 (* A view is a function from positions to elements, and a consumer is a loop over positions. Fusion is
    then only the optimiser's inlining of known closures, so the functions that make views stay small. *)
-structure Seq :> SEQ =
+structure WeftSeq :>
+sig
+  include SEQ
+  (* The number of positions, and what adds the element at one to a sum. *)
+  val summands : ('a * 'a -> 'a) -> 'a seq -> int64 * (int64 * 'a -> 'a)
+end =
 struct
   open WeftIndex
   structure A = WeftArray
@@ -126,8 +131,10 @@ struct
   fun take (s, count) = slice (s, 0, SOME count)
   fun drop (s, count) = slice (s, count, NONE)
 
-  fun reduce combine zero ({positions, reader, ...} : 'a seq) =
-    B.reduce (positions, zero, fn (i, sum) => case read (reader, i) of SOME x => combine (sum, x) | NONE => sum, combine)
+  fun summands combine ({positions, reader, ...} : 'a seq) =
+    (positions, fn (i, sum) => case read (reader, i) of SOME x => combine (sum, x) | NONE => sum)
+
+  fun reduce combine zero s = let val (count, step) = summands combine s in B.reduce (count, zero, step, combine) end
 
   fun count wanted s = toInt (reduce op + 0 (map (fn x => if wanted x then 1 else 0) s))
 
@@ -259,3 +266,5 @@ struct
       ofArray (B.tabulate (WeftVector.length starts - 1, group))
     end
 end
+
+structure Seq : SEQ = WeftSeq
