@@ -61,7 +61,7 @@ struct
   fun notb (n : intinf) = ~1 - n
 
   fun << (n : intinf, count) =
-    if amount count < 0w62 then
+    if isSmall n andalso amount count < 0w62 then
       n * toSmall ((_prim "shl" : int64 * word64 -> int64;) (1, amount count))
     else if n = 0 then 0
     else (checkBits (WeftIntInf.fromWord64 (amount count)); WeftIntInf.shiftLeft (n, amount count))

@@ -305,7 +305,7 @@ extern "C" fn weft_int_bit_length(n: Int) -> usize {
 /// Applies an operation on bits to two's complements. That of `-n` is the complement of `n - 1`, so
 /// complementing the magnitude is right for all but its words up to the first that is not zero.
 #[inline(always)]
-fn bitwise(a: Int, b: Int, apply: impl Fn(u64, u64) -> u64) -> Int {
+fn bitwise(a: Int, b: Int, apply: impl Fn(u64, u64) -> u64 + Copy) -> Int {
     let (a, b) = (a.parts(), b.parts());
     let (a, b) = by_length(&a, &b);
     let (long, short) = (a.words(), b.words());
@@ -314,8 +314,8 @@ fn bitwise(a: Int, b: Int, apply: impl Fn(u64, u64) -> u64) -> Int {
     let length = if apply(!long_sign, short_sign) == sign { short.len() } else { long.len() };
     Int::build(sign != 0, length + 1, |out| {
         let (low, high) = out[..length].split_at_mut(short.len());
-        let word = |a: u64, b: u64| apply(a ^ long_sign, b ^ short_sign) ^ sign;
-        limbs::vectorised(length, || {
+        let word = move |a: u64, b: u64| apply(a ^ long_sign, b ^ short_sign) ^ sign;
+        limbs::vectorised(length, move || {
             low.iter_mut().zip(long).zip(short).for_each(|((out, &a), &b)| *out = word(a, b));
             high.iter_mut().zip(&long[short.len()..]).for_each(|(out, &a)| *out = word(a, 0));
         });

@@ -22,21 +22,39 @@ pub fn divide_by_word(dividend: &[u64], divisor: u64, mut quotient: impl FnMut(u
             word.wrapping_sub(digit.wrapping_mul(divisor))
         });
     }
+    by_reciprocal(dividend, divisor, quotient)
+}
+
+fn by_reciprocal(dividend: &[u64], divisor: u64, mut quotient: impl FnMut(usize, u64)) -> u64 {
     let shift = divisor.leading_zeros();
-    let divisor = Reciprocal::of(divisor << shift);
-    let mut remainder = shifted(0, dividend[dividend.len() - 1], shift);
-    for index in (0..dividend.len()).rev() {
+    let reciprocal = Reciprocal::of(divisor << shift);
+    let mut step = |remainder: u64, index: usize| {
         let below = if index == 0 { 0 } else { dividend[index - 1] };
-        let digit;
-        (digit, remainder) = divisor.divide(remainder, shifted(dividend[index], below, shift));
+        let (digit, remainder) =
+            reciprocal.divide(remainder, shifted(dividend[index], below, shift));
         quotient(index, digit);
+        remainder
+    };
+    let first = shifted(0, dividend[dividend.len() - 1], shift);
+    let half = dividend.len() / 2;
+    if !folds(half, divisor) {
+        return (0..dividend.len()).rev().fold(first, step) >> shift;
     }
-    remainder >> shift
+    // Each step waits for the last, so two halves side by side take little longer than one.
+    let upper = (2 * half..dividend.len()).fold(first, &mut step);
+    let lower = shifted(remainder_by_word(&dividend[half..], divisor), dividend[half - 1], shift);
+    let both = |(upper, lower), index| (step(upper, half + index), step(lower, index));
+    (0..half).rev().fold((upper, lower), both).1 >> shift
+}
+
+/// Whether [`remainder_by_word`] is much faster than dividing.
+fn folds(length: usize, divisor: u64) -> bool {
+    length >= 16 && divisor < 1 << 62
 }
 
 /// Folds in two words at a time by their weights modulo the divisor, if three such products fit.
 pub fn remainder_by_word(dividend: &[u64], divisor: u64) -> u64 {
-    if dividend.len() < 16 || divisor >= 1 << 62 {
+    if !folds(dividend.len(), divisor) {
         return divide_by_word(dividend, divisor, |_, _| ());
     }
     let shift_up = |weight: u128| (weight << 64) % u128::from(divisor);
@@ -162,7 +180,9 @@ pub fn divide(
         return true;
     }
     let product = &mut room[..a.len() + 1];
-    multiply(product, b, quotient);
+    let digits = trimmed(quotient).len().max(1);
+    product[b.len() + digits..].fill(0);
+    multiply(&mut product[..b.len() + digits], b, &quotient[..digits]);
     if compare(trimmed(product), trimmed(a)).is_gt() {
         step_by_one::<true>(quotient);
         adjust::<true>(product, b);

@@ -24,8 +24,17 @@ pub fn trimmed(words: &[u64]) -> &[u64] {
 }
 
 /// Neither may have leading zeros, unless they have one length.
+#[inline]
 pub fn compare(a: &[u64], b: &[u64]) -> Ordering {
-    a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()))
+    a.len().cmp(&b.len()).then_with(|| {
+        // Equal leading words are passed a block at a time.
+        let mut length = a.len();
+        if a.last() == b.last() {
+            let blocks = a.as_rchunks::<4>().1.iter().zip(b.as_rchunks::<4>().1);
+            length -= 4 * blocks.rev().take_while(|(a, b)| a == b).count();
+        }
+        a[..length].iter().rev().cmp(b[..length].iter().rev())
+    })
 }
 
 /// Runs a loop over `length` words, compiled for the widest vectors that it is long enough to use.

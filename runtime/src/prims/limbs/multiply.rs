@@ -1,5 +1,7 @@
 //! Chooses how to multiply.
 
+#[cfg(target_arch = "x86_64")]
+use super::avx512;
 use super::rows::{ADD, STORE, row};
 use dashu_int::UBig;
 
@@ -11,6 +13,11 @@ const ROWS_UP_TO: usize = 32;
 pub fn multiply(out: &mut [u64], a: &[u64], b: &[u64]) {
     let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
     match *short {
+        #[cfg(target_arch = "x86_64")]
+        [factor] if avx512::suits_digit(long.len(), factor) && avx512::is_available() => {
+            // SAFETY: the processor has the instructions.
+            unsafe { avx512::multiply_by_digit(out, long, factor) }
+        }
         [factor] => out[long.len()] = row::<STORE>(out, long, factor),
         _ => by_several_words(out, long, short),
     }
@@ -18,9 +25,9 @@ pub fn multiply(out: &mut [u64], a: &[u64], b: &[u64]) {
 
 fn by_several_words(out: &mut [u64], long: &[u64], short: &[u64]) {
     #[cfg(target_arch = "x86_64")]
-    if super::avx512::suits(long.len(), short.len()) && super::avx512::is_available() {
+    if avx512::suits(long.len(), short.len()) && avx512::is_available() {
         // SAFETY: the processor has the instructions.
-        return unsafe { super::avx512::multiply(out, long, short) };
+        return unsafe { avx512::multiply(out, long, short) };
     }
     without_vectors(out, long, short)
 }

@@ -55,6 +55,9 @@ fn written(length: usize, fill: impl FnOnce(&mut [u64])) -> UBig {
 fn sums_differences_and_shifts_are_right() {
     for_pairs(|a, b| {
         let (sum, shift) = (big(a) + big(b), (a[0] % 64) as u32);
+        for other in [a, b, sum.as_words()] {
+            assert_eq!(compare(a, other), big(a).cmp(&big(other)));
+        }
         assert_eq!(written(a.len() + 1, |out| add(out, a, b)), sum);
         assert_eq!(written(sum.as_words().len(), |out| subtract(out, sum.as_words(), b)), big(a));
         assert_eq!(written(a.len() + 1, |out| shift_left(out, a, shift)), big(a) << shift as usize);
@@ -68,6 +71,8 @@ fn products_are_right_with_and_without_vectors() {
         let (length, product) = (a.len() + b.len(), big(a) * big(b));
         assert_eq!(written(length, |out| multiply(out, b, a)), product);
         assert_eq!(written(length, |out| multiply::without_vectors(out, a, b)), product);
+        let digit = b[0] >> 12;
+        assert_eq!(written(a.len() + 1, |out| multiply(out, a, &[digit])), big(a) * digit);
         assert_eq!(written(2 * b.len(), |out| multiply(out, b, b)), big(b).sqr());
     });
 }
@@ -108,6 +113,7 @@ fn check_division(a: &[u64], b: &[u64]) {
 fn quotients_are_right_at_and_just_below_a_multiple() {
     for_pairs(|a, b| {
         check_division(a, b);
+        check_division(a, &[(b[0] >> (b.len() % 64)).max(1)]);
         let product = big(a) * big(b);
         for (divisor, other) in [(a, b), (b, a)] {
             check_division(product.as_words(), divisor);
