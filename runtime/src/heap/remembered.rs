@@ -39,6 +39,16 @@ impl Worker {
         self.remembered_end().get() != self.remembered_base().address()
     }
 
+    /// Whether any of `words` slots from `first` may be remembered. It looks only where that costs less than copying them.
+    fn may_remember_any(&self, first: Slot, words: usize) -> bool {
+        let buffered = (self.remembered_top().get() - self.remembered_base().address()) / WORD;
+        let range = first.address()..first.offset(words).address();
+        self.has_remembered()
+            && (4 * buffered + 32 > words
+                || !lock(&self.spilled).cards.is_empty()
+                || self.buffered_slots().any(|slot| range.contains(&slot)))
+    }
+
     pub fn reset_remembered(&self) {
         self.remembered_top().set(self.remembered_base().address());
         self.remembered_end().set(self.remembered_base().address());
@@ -126,9 +136,8 @@ pub unsafe fn copy_elements(
     let needs_barrier = !young.holds(target.address());
     // Whoever reads one of these pointers must find its object complete.
     fence(Release);
-    if worker.runtime.program.forks == 0
-        && !(needs_barrier && (young.holds(source.address()) || worker.has_remembered()))
-    {
+    let may_hold_young = || young.holds(source.address()) || worker.may_remember_any(source, words);
+    if worker.runtime.program.forks == 0 && !(needs_barrier && may_hold_young()) {
         // SAFETY: both ranges lie within their sequences, and no other thread can see a word half copied.
         return unsafe {
             std::ptr::copy(source.address() as *const usize, target.address() as *mut usize, words)
