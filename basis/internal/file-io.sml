@@ -19,54 +19,55 @@ struct
        fun advance (_, position : int64, count) = position + count
        val descriptorWriter = Descriptor.writer)
 
-  (* Elements of `data` from `offset` up to `limit` may be taken without the lock or any other check. *)
+  (* Elements of `data` from `offset` on may be taken without the lock or any other check. It is that
+     of the chunk, or else empty, as it always is when other workers may read too. *)
   type cell =
-    { data : PrimIO.elem vector ref, offset : int64 ref, limit : int64 ref, lock : WeftLock.t
+    { data : PrimIO.elem vector ref, offset : int64 ref, lock : WeftLock.t
     , chunk : (PrimIO.elem, int64, PrimIO.reader) WeftIn.chunk ref }
 
-  fun modify ({data, offset, limit, lock, chunk} : cell) step =
-    WeftLock.holding lock (fn () =>
-      let val (result, (next, at) : StreamIO.instream) = step (!chunk, !offset)
-      in
-        if (_prim "identical" : PrimIO.elem vector * PrimIO.elem vector -> bool;) (!data, WeftIn.dataOf next) then ()
-        else data := WeftIn.dataOf next;
-        chunk := next;
-        offset := at;
-        limit := (if WeftLock.isNeeded () then 0 else WeftVector.length (!data));
-        result
-      end)
+  fun moveOn ({data, offset, chunk, ...} : cell, (result, (next, at) : StreamIO.instream)) =
+    (if WeftLock.isNeeded () then () else data := WeftIn.dataOf next; chunk := next; offset := at; result)
+
+  fun modify (cell as {offset, lock, chunk, ...} : cell) step =
+    WeftLock.holding lock (fn () => moveOn (cell, step (!chunk, !offset)))
+
+  (* `modify` on a slow path. If the call sees none of the cell, the caller may keep that in registers. *)
+  fun slowly (cell as {offset, chunk, ...} : cell) step =
+    if WeftLock.mayBeNeeded () then (WeftRaw.cold (); modify cell step)
+    else moveOn (cell, (WeftRaw.cold (); step (!chunk, !offset)))
 
   structure Imperative =
     WeftImperativeIO
       (structure StreamIO = StreamIO
        type instream = cell
        fun mkInstream (chunk, offset) : cell =
-         {data = ref (WeftIn.dataOf chunk), offset = ref offset, limit = ref 0, lock = WeftLock.new (),
-           chunk = ref chunk}
+         {data = ref (WeftRaw.empty ()), offset = ref offset, lock = WeftLock.new (), chunk = ref chunk}
        val modify = modify
        val exhausted = WeftIn.exhausted)
 
   open Imperative
 
-  fun input1 (cell as {data, offset, limit, ...} : cell) =
-    let val at = !offset
+  fun limit (cell : cell) = WeftVector.length (!(#data cell))
+
+  fun input1 (cell as {data, offset, ...} : cell) =
+    let val (data, at) = (!data, !offset)
     in
-      if at < !limit then (offset := WeftIndex.+ (at, 1); SOME (WeftVector.sub (!data, at)))
-      else (WeftRaw.cold (); Imperative.input1 cell)
+      if at < WeftVector.length data then SOME (WeftVector.sub (data, at)) before offset := WeftIndex.+ (at, 1)
+      else slowly cell takeOne
     end
 
-  fun lookahead (cell as {data, offset, limit, ...} : cell) =
-    if !offset < !limit then SOME (WeftVector.sub (!data, !offset))
-    else (WeftRaw.cold (); Imperative.lookahead cell)
+  fun lookahead (cell as {data, offset, ...} : cell) =
+    if !offset < limit cell then SOME (WeftVector.sub (!data, !offset))
+    else slowly cell (fn stream => (Option.map #1 (StreamIO.input1 stream), stream))
 
-  fun endOfStream (cell as {offset, limit, ...} : cell) =
-    !offset >= !limit andalso (WeftRaw.cold (); Imperative.endOfStream cell)
+  fun endOfStream (cell : cell) =
+    !(#offset cell) >= limit cell andalso slowly cell (fn stream => (StreamIO.endOfStream stream, stream))
 
   fun take ({data, offset, ...} : cell, count) : PrimIO.vector =
     let val at = !offset in offset := at + count; WeftRaw.cast (WeftVector.extract (!data, at, count)) end
 
-  fun inputN (cell as {offset, limit, ...} : cell, n) =
-    if n > 0 andalso WeftIndex.fromInt n <= !limit - !offset then take (cell, WeftIndex.fromInt n)
+  fun inputN (cell : cell, n) =
+    if n > 0 andalso WeftIndex.fromInt n <= limit cell - !(#offset cell) then take (cell, WeftIndex.fromInt n)
     else (WeftRaw.cold (); Imperative.inputN (cell, n))
 
   fun descriptorIn (fd, name) = mkInstream (StreamIO.onReader (Descriptor.reader (fd, name)))

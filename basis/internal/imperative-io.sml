@@ -24,11 +24,12 @@ struct
   fun closeIn cell = modify cell (fn stream => (StreamIO.closeIn stream, exhausted stream))
 
   (* An end of stream is consumed like an element. *)
-  fun input1 cell =
-    modify cell (fn stream =>
-      case StreamIO.input1 stream of
-        SOME (x, rest) => (SOME x, rest)
-      | NONE => (NONE, #2 (StreamIO.input stream)))
+  fun takeOne stream =
+    case StreamIO.input1 stream of
+      SOME (x, rest) => (SOME x, rest)
+    | NONE => (NONE, #2 (StreamIO.input stream))
+
+  fun input1 cell = modify cell takeOne
 
   fun mkOutstream stream : outstream = ref stream
   fun output (out, data) = StreamIO.output (!out, data)

@@ -13,7 +13,8 @@ struct
     , close : unit -> unit }
 
   (* Elements may be added without the lock or any other check while `used` stays within `room`.
-     `room` is zero until the buffer exists, and whenever the state, the mode or other workers forbid that. *)
+     `room` is zero until the buffer exists, and whenever the state, the mode or other workers forbid that.
+     It is negated for a stream that is buffered by lines, where it holds for an element that ends no line. *)
   type 'e t =
     { buffer : 'e array ref, used : int64 ref, room : int64 ref
     , mode : IO.buffer_mode ref, state : state ref, lock : WeftLock.t, sink : 'e sink }
@@ -41,7 +42,9 @@ struct
   fun prepare (out as {buffer, room, mode, state, sink, ...} : 'e t) =
     ( if isActive out then state := Active else raise IO.ClosedStream
     ; if WeftArray.length (!buffer) = 0 then buffer := WeftArray.alloc (#size sink) else ()
-    ; room := (if !mode = IO.BLOCK_BUF andalso not (WeftLock.isNeeded ()) then #size sink else 0) )
+    ; room :=
+        (if WeftLock.isNeeded () then 0
+         else case !mode of IO.BLOCK_BUF => #size sink | IO.LINE_BUF => WeftIndex.- (0, #size sink) | IO.NO_BUF => 0) )
 
   fun append (out as {buffer, used, sink, ...} : 'e t, from, start, count) =
     let val part = WeftRaw.min (count, #size sink - !used)
@@ -92,10 +95,13 @@ struct
       ; used := !used + 1
       ; settle (out, fn () => #endsLine sink x) ))
 
-  fun output1 (out as {buffer, used, room, ...} : 'e t, x) =
-    let val at = !used
+  fun output1 (out as {buffer, used, room, sink, ...} : 'e t, x) =
+    let
+      val at = !used
+      fun add () = (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1))
     in
-      if at < !room then (WeftArray.update (!buffer, at, x); used := WeftIndex.+ (at, 1))
+      if at < !room then add ()
+      else if (WeftRaw.cold (); WeftIndex.+ (at, !room) < 0 andalso not (#endsLine sink x)) then add ()
       else (WeftRaw.cold (); output1Slowly (out, x))
     end
 

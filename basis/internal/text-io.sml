@@ -37,23 +37,23 @@ struct
       in WeftOut.outputPart (out, text, WeftIndex.fromInt start, WeftIndex.fromInt count) end
   end
 
-  fun inputLine (cell as {data, offset, limit, ...} : cell) =
-    let val stop = if !offset < !limit then lineEnd (!data, !offset, !limit) else ~1
+  fun inputLine (cell as {data, offset, ...} : cell) =
+    let val stop = if !offset < limit cell then lineEnd (!data, !offset, limit cell) else ~1
     in if stop >= 0 then SOME (take (cell, stop - !offset)) else (WeftRaw.cold (); modify cell nextLine) end
 
   fun outputSubstr (out, part) = StreamIO.outputSubstr (!out, part)
   fun openString text = mkInstream (StreamIO.instreamOn (TextPrimIO.nullRd (), TextPrimIO.nullRd (), text))
 
   (* The scanner is the user's code, so it runs outside the lock. *)
-  fun scanStream scan (cell as {offset, limit, chunk, ...} : cell) =
+  fun scanStream scan (cell as {offset, chunk, ...} : cell) =
     let
-      val start = if !limit > 0 then (!chunk, !offset) else getInstream cell
+      val start = if limit cell > 0 then (!chunk, !offset) else getInstream cell
       fun isCurrent (WeftIn.Chunk {next, ...}) = case !chunk of WeftIn.Chunk current => #next current = next
     in
       case scan StreamIO.input1 start of
         NONE => NONE
       | SOME (result, rest as (last, at)) =>
-          (if !limit > 0 andalso isCurrent last then offset := at else setInstream (cell, rest); SOME result)
+          (if limit cell > 0 andalso isCurrent last then offset := at else setInstream (cell, rest); SOME result)
     end
 
   val stdIn = descriptorIn (0, "<stdIn>")
