@@ -8,6 +8,7 @@ use super::Heap;
 use super::object::{self, FEW_POINTERS, Object, Shape, Slot, Span, for_later_fields};
 use super::sweep::BLOCK;
 use super::work::{ROUND, Stack, Tracer, Tracing, Work};
+use crate::Runtime;
 use crate::arch::prefetch;
 use crate::os::{MIB, lock};
 use crate::sched::{Gang, Stopped};
@@ -30,18 +31,7 @@ pub fn mark_all(world: &Stopped, evacuation: &Evacuation) -> usize {
         let mut tracer = lock(&world.leader.tracer);
         let mut marker =
             Marker { heap: &runtime.heap, tracer: &mut tracer, evacuation: evacuation.as_deref() };
-        for worker in runtime.workers.all() {
-            worker.roots().for_each(|root| marker.visit::<false>(root));
-            // SAFETY: the entry is a word that outlives the visit.
-            let slot = |entry: &mut usize| unsafe { Slot::at(std::ptr::from_mut(entry) as usize) };
-            worker.deque.edit(|frames| {
-                frames.iter_mut().for_each(|entry| marker.visit::<false>(slot(entry)))
-            });
-        }
-        for pin in lock(&super::pins::PINS).iter_mut() {
-            // SAFETY: the field is a word that outlives the visit.
-            marker.visit::<false>(unsafe { Slot::at(&raw mut pin.object as usize) });
-        }
+        each_root(runtime, |root| marker.visit::<false>(root));
         tracer.work.add_span(super::globals(runtime));
     }
     // The last collection tells whether this one is likely to be long.
@@ -49,6 +39,17 @@ pub fn mark_all(world: &Stopped, evacuation: &Evacuation) -> usize {
     trace(world.leader, Work::default(), head_start, evacuation);
     Gang::finish(world);
     runtime.workers.all().map(|worker| std::mem::take(&mut lock(&worker.tracer).traced)).sum()
+}
+
+/// All but the globals. The world is stopped.
+pub fn each_root(runtime: &Runtime, mut visit: impl FnMut(Slot)) {
+    // SAFETY: the entry is a word that outlives the visit.
+    let slot = |entry: &mut usize| unsafe { Slot::at(std::ptr::from_mut(entry) as usize) };
+    for worker in runtime.workers.all() {
+        worker.roots().for_each(&mut visit);
+        worker.deque.edit(|frames| frames.iter_mut().for_each(|entry| visit(slot(entry))));
+    }
+    lock(&super::pins::PINS).iter_mut().for_each(|pin| visit(slot(&mut pin.object)));
 }
 
 /// One worker's part.

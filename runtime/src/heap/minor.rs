@@ -10,6 +10,7 @@ use weft_abi::{Header, Kind, POINTER_TAG_MASK, WORD};
 
 use super::Heap;
 use super::helpers::WORTH_SHARING;
+use super::nepotism;
 use super::object::{self, Object, Slot, for_later_fields};
 use super::work::{ROUND, Stack, Tracer, Tracing, Work};
 use crate::arch::prefetch;
@@ -42,6 +43,9 @@ pub fn collect_local(worker: &'static Worker) {
 pub fn collect_global(world: &Stopped) {
     let (start, leader) = (Instant::now(), world.leader);
     let runtime = leader.runtime;
+    let used: usize = runtime.workers.all().map(Worker::nursery_used).sum();
+    let mut policy = lock(&runtime.heap.nepotism);
+    let traced = nepotism::prune(world, &mut policy, used);
     let involved = runtime.workers.all().filter(|worker| {
         worker.nursery_used() > 0 || worker.has_remembered() || worker.roots().next().is_some()
     });
@@ -67,21 +71,21 @@ pub fn collect_global(world: &Stopped) {
     Gang::finish(world);
     follow_exceptions(&runtime.heap, runtime.workers.all(), runtime.heap.young.range());
 
-    let (mut used, mut promoted) = (0, 0);
+    let mut promoted = 0;
     let mut forks = std::mem::take(&mut lock(&leader.tracer).forks);
     for worker in runtime.workers.all() {
         let mut tracer = lock(&worker.tracer);
         forks.append(&mut tracer.forks);
         worker.stats.promoted.add(tracer.traced);
         promoted += std::mem::take(&mut tracer.traced);
-        used += worker.nursery_used();
     }
+    policy.record(used, traced, promoted, runtime.stats.live.get());
     if others == 0 && promoted >= WORTH_SHARING {
         trials.record(promoted, start.elapsed());
     }
     sched::offer(runtime, &mut forks);
     lock(&leader.tracer).forks = forks;
-    let (filled, cost) = (leader.nursery_filled(), promoted + others * STOP_COST);
+    let (filled, cost) = (leader.nursery_filled(), traced + promoted + others * STOP_COST);
     for worker in runtime.workers.all() {
         let own = worker.nursery_used();
         if filled && own > 0 {

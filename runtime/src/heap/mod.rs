@@ -5,6 +5,7 @@ mod helpers;
 mod major;
 mod mark;
 mod minor;
+mod nepotism;
 mod nursery;
 mod object;
 mod pages;
@@ -47,6 +48,7 @@ pub(crate) struct Heap {
     smallest_budget: usize,
     pace: major::Pace,
     trials: Mutex<helpers::Trials>,
+    nepotism: Mutex<nepotism::Policy>,
     /// See Note [Shared young objects].
     shared_young: CacheLine<AtomicBool>,
     weak_pointers: Mutex<Vec<Object>>,
@@ -66,6 +68,7 @@ impl Heap {
             smallest_budget,
             pace: major::Pace::default(),
             trials: Mutex::default(),
+            nepotism: Mutex::default(),
             shared_young: CacheLine::default(),
             weak_pointers: Mutex::default(),
             stressed_minors: AtomicUsize::new(0),
@@ -162,6 +165,11 @@ pub(crate) fn collect_all(worker: &'static Worker) {
             return collect_old(&world, 0);
         }
     }
+}
+
+/// Under stress, holds for a few of the minor collections.
+fn is_stressed_round(runtime: &Runtime) -> bool {
+    runtime.config.stress && runtime.heap.stressed_minors.load(Relaxed) % 64 == 5
 }
 
 fn major_is_due(runtime: &Runtime, request: usize) -> bool {

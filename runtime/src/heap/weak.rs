@@ -19,6 +19,10 @@ pub fn target(weak: Object) -> Slot {
     weak.word(1)
 }
 
+pub(super) fn targets(heap: &super::Heap) -> Vec<Slot> {
+    lock(&heap.weak_pointers).iter().copied().map(target).collect()
+}
+
 /// # Safety
 /// `value` is what a pointer slot may hold, and the worker is running.
 pub unsafe fn new(worker: &Worker, value: usize) -> Object {
