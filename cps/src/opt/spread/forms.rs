@@ -4,6 +4,7 @@ use crate::analysis::{Reach, identity_types};
 use crate::ir::*;
 use crate::opt::edit::{Definitions, use_counts};
 use cranelift_entity::{EntitySet, SecondaryMap};
+use indexmap::IndexSet;
 
 /// The most values that one unboxed value may become.
 const MAX_LEAVES: usize = 4;
@@ -132,7 +133,9 @@ impl Chooser<'_> {
                     && self.visiting.insert(ty)
                 {
                     let leaves = self.con_leaves(con);
-                    if leaves.len() <= MAX_LEAVES {
+                    if leaves.len() <= 1
+                        || leaves.len() <= MAX_LEAVES && !self.is_graph_node(ty, con)
+                    {
                         return Form { leaves, unboxed: true };
                     }
                 }
@@ -151,6 +154,26 @@ impl Chooser<'_> {
             }
         };
         single(self.types.intern(kind))
+    }
+
+    /// Whether a `ref` in the value leads to more of its type. Many places point to such a node, and each would
+    /// need a copy of its fields.
+    fn is_graph_node(&self, ty: Type, con: Con) -> bool {
+        const MAX_TYPES: usize = 32;
+        let parts = self.forms.con_parts(self.types, con).iter().copied();
+        let mut found: IndexSet<Type> =
+            parts.filter(|&part| matches!(self.types[part], TypeKind::Ref(_))).collect();
+        for index in 0..MAX_TYPES {
+            let Some(&next) = found.get_index(index) else { break };
+            let fields = self
+                .types
+                .cons_of(next)
+                .iter()
+                .take(MAX_TYPES)
+                .flat_map(|&con| &self.forms.old_fields[con]);
+            found.extend(fields.chain(self.types.fields(next)));
+        }
+        found.contains(&ty)
     }
 
     fn cell_leaves(&mut self, fields: &[Type]) -> TypeList {

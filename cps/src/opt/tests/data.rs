@@ -236,3 +236,12 @@ fn a_store_goes_only_if_nothing_reads_its_type() {
     "#]],
     );
 }
+
+#[test]
+fn a_node_of_a_mutable_graph_keeps_its_box() {
+    let source = "data node { Node(i64, ref(link)) } data link { End, To(node) }
+        fun f(n: i64) -> (i64) {
+          next: ref(link) = ref_new(End); node: node = construct Node(n, next)
+          link: link = construct To(node); ref_set(next, link); return(n) }";
+    check_unchanged("spread", source);
+}
