@@ -25,6 +25,21 @@ struct
         loop 0
       end
 
+    (* A loop of pointers would test each for the collector, so a long run is copied from its own start. *)
+    fun filled (n, x : 'a) =
+      let
+        val a = alloc (checkLength n)
+        val stored = if (_prim "isScalar" : 'a -> bool;) x orelse n < 256 then n else 128
+        fun store i = if i < stored then (update (a, i, x); store (i + 1)) else ()
+        fun repeat done =
+          if done < n then
+            let val count = if done < 2048 then done else 2048
+            in copy (a, done, a, 0, if count < n - done then count else n - done); repeat (done + count) end
+          else ()
+      in
+        store 0; repeat stored; a
+      end
+
     fun fromList list =
       let
         val a = alloc (checkLength (listLength list))

@@ -54,7 +54,7 @@ struct
   in
     fun array (rows, cols, x) =
       let val (rows, cols) = (fromInt rows, fromInt cols)
-      in Grid {cells = A.tabulate (area (rows, cols), fn _ => x), rows = rows, cols = cols} end
+      in Grid {cells = A.filled (area (rows, cols), x), rows = rows, cols = cols} end
 
     fun fromList lists =
       let val cols = case lists of [] => 0 | first :: _ => listLength first

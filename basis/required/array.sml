@@ -20,7 +20,7 @@ struct
   val update = WeftChecked.update
   val fromList = A.fromList
 
-  fun array (n, x) = A.tabulate (WeftIndex.fromInt n, fn _ => x)
+  fun array (n, x) = A.filled (WeftIndex.fromInt n, x)
   fun tabulate (n, f) = WeftVector.tabulateArray (WeftIndex.fromInt n, fn i => f (WeftIndex.toInt i))
   fun vector a = A.toVector (window a)
 

@@ -9,3 +9,9 @@ fun round n =
   ; Array.update (other, 0, List.tabulate (100, fn i => i))
   ; print (Int.toString (Array.foldl (fn (l, sum) => sum + hd l) 0 to) ^ "\n") )
 val () = app round [0, 1, 2, 3, 4]
+
+(* A long array is filled by copying, here of an object that is still young. *)
+fun isFilled n =
+  let val a = Array.array (n, [n])
+  in MLton.GC.collect (); Array.length a = n andalso Array.all (fn l => l = [n]) a end
+val () = print (Bool.toString (List.all isFilled [0, 1, 255, 256, 257, 4096, 4097, 70001]) ^ "\n")

@@ -137,7 +137,7 @@ pub unsafe fn combine<const SUBTRACT: bool>(
 
 /// Whether [`multiply_by_digit`] takes this factor, and gains on so many words.
 pub fn suits_digit(length: usize, factor: u64) -> bool {
-    length >= 2 * LANES && factor <= DIGIT_MASK
+    length >= 5 * LANES && factor <= DIGIT_MASK
 }
 
 /// `out` is one word longer than `words`, which is not empty.
