@@ -3,6 +3,8 @@ structure WeftPlainFork =
 struct
   val workers = (_import "weft_worker_count" : unit -> int64;) ()
   val () = if workers > 1 then WeftLock.needed := true else ()
+  (* A profile measures the span of a loop by its forks. *)
+  val isAlone = workers = 1 andalso not ((_import "weft_is_profiled" : unit -> bool;) ())
 
   fun fork (left : unit -> 'a, right : unit -> 'b, unstolen : 'a -> 'c, joined : 'a * 'b -> 'c) =
     let
@@ -43,7 +45,7 @@ struct
             fork (fn () => run (i, next, first, acc), fn () => run (next, stop, 0, zero), fn acc => run (next, stop, later, acc), combine)
           end
     in
-      if lo < hi then run (lo, hi, if workers = 1 then 0x7FFFFFFFFFFFFFFF else least, zero) else zero
+      if lo < hi then run (lo, hi, if WeftPlainFork.isAlone then 0x7FFFFFFFFFFFFFFF else least, zero) else zero
     end
 
   fun for range (body : int64 -> unit) = fold range () (fn (i, ()) => body i) (fn _ => ())

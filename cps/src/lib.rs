@@ -5,6 +5,7 @@ pub mod eval;
 mod features;
 pub mod interp;
 pub mod ir;
+pub mod profile;
 pub mod text;
 mod verify;
 

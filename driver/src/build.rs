@@ -17,11 +17,10 @@ use weft_frontend::NamePattern;
 
 pub fn build(build: &Build, timings: &mut Timings) -> Result<()> {
     let source = &build.compile.source;
-    let can_filter =
-        build.emit_after.is_some() || matches!(build.emit, Some(Emit::Cps | Emit::Flat));
+    let is_text = build.emit_after.is_some() || build.emit.is_some_and(|stage| stage != Emit::Obj);
     ensure!(
-        build.emit_only.is_none() || can_filter,
-        "--emit-only needs --emit cps, --emit flat or --emit-after"
+        build.emit_only.is_none() || is_text,
+        "--emit-only needs --emit-after, or --emit with a stage that is text"
     );
     let (format, is_linked) =
         (source.for_c.format, build.emit.is_none() && build.emit_after.is_none());
@@ -67,7 +66,7 @@ pub fn print(text: &[u8]) -> Result<()> {
 }
 
 /// Catches, before a long build, a place that cannot or must not be written.
-fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+pub fn check_output(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
     let (name, existing) = (output.display(), identity(output));
     ensure!(
@@ -95,8 +94,8 @@ fn produce(
         return after_pass(pass, only, parsed.translate(timings)?.0, compile, timings);
     }
     match build.emit {
-        Some(Emit::Ast) => return Ok(parsed.show_ast()?.into()),
-        Some(Emit::Typed) => return Ok(parsed.show_typed(timings)?.into()),
+        Some(Emit::Ast) => return parsed.show_ast(only),
+        Some(Emit::Typed) => return parsed.show_typed(only, timings),
         _ => {}
     }
     let linker = build.emit.is_none().then(|| Linker::new(compile, options.arch)).transpose()?;
@@ -105,14 +104,16 @@ fn produce(
     let product = match build.emit {
         Some(Emit::Cps) => return excerpt::cps(&program, only),
         Some(Emit::Flat) => {
-            let module = pipeline::lower(program, compile, &backend, &options, timings);
+            let (module, _) = pipeline::lower(program, compile, &backend, &options, timings);
             return excerpt::flat(&module, only);
         }
         Some(Emit::Llvm | Emit::Clif) => Product::Ir,
         Some(Emit::Asm) => Product::Assembly,
         _ => Product::Objects,
     };
-    let mut pieces = pipeline::generate(program, compile, &backend, &options, product, timings)?;
+    let (mut module, _) = pipeline::lower(program, compile, &backend, &options, timings);
+    excerpt::choose(&mut module, only)?;
+    let mut pieces = pipeline::compile(module, &backend, &options, product, timings)?;
     if product != Product::Objects {
         return Ok(pieces.concat());
     }

@@ -25,6 +25,8 @@ pub enum Command {
     Run(Run),
     /// Compile a program to a stand-alone executable
     Build(Build),
+    /// Run a program and show where its time and allocation go
+    Profile(Profile),
     /// Parse and type-check a program
     Check(Source),
     /// List the files that a program is made of, one a line
@@ -64,6 +66,22 @@ pub struct Run {
 
 #[derive(Args)]
 #[command(args_override_self = true)]
+pub struct Profile {
+    #[command(flatten)]
+    pub compile: Compile,
+    /// Write NAME.time.svg, NAME.allocation.svg and their .folded stacks [default: FILE's name, in this folder]
+    #[arg(short, long, value_name = "NAME")]
+    pub output: Option<PathBuf>,
+    /// How many functions the table shows
+    #[arg(long, value_name = "N", default_value_t = 25)]
+    pub rows: usize,
+    /// Arguments for the program
+    #[arg(last = true)]
+    pub args: Vec<OsString>,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
 pub struct Build {
     #[command(flatten)]
     pub compile: Compile,
@@ -76,7 +94,7 @@ pub struct Build {
     /// Write out the CPS after this pass; PASS:N is the Nth time that it runs
     #[arg(long, value_name = "PASS", conflicts_with = "emit")]
     pub emit_after: Option<String>,
-    /// Write out only the CPS or Flat functions with these names, as in 'sort,Tree.*'
+    /// Write out only the functions with these names, as in 'sort,Tree.*'
     #[arg(long, value_name = "PATTERN")]
     pub emit_only: Option<NamePattern>,
 }

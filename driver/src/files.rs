@@ -51,7 +51,7 @@ impl Scratch {
         self.write_with_mode(name, contents, 0o600).context("cannot write a temporary file")
     }
 
-    fn write_with_mode(&self, name: &str, contents: &[u8], mode: u32) -> Result<PathBuf> {
+    pub fn write_with_mode(&self, name: &str, contents: &[u8], mode: u32) -> Result<PathBuf> {
         let (_held, path) = (scratch_folders(), self.0.join(name));
         fs::create_dir_all(path.parent().expect("the file is in this folder"))?;
         OpenOptions::new()

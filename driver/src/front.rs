@@ -1,6 +1,7 @@
 //! From the input file to CPS.
 
 use crate::cli::{Format, MessageFormat, Source};
+use crate::excerpt;
 use crate::timings::Timings;
 use crate::{files, pipeline, progress, target};
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +11,7 @@ use std::{env, fmt, fs, io};
 use weft_cps::ir::Program;
 use weft_cps::text::ParseError;
 use weft_flat::codegen::Arch;
+use weft_frontend::NamePattern;
 use weft_frontend::diagnostic::{Code, Diagnostic};
 use weft_frontend::mlb::Project;
 use weft_frontend::source::{SourceMap, Span};
@@ -110,17 +112,22 @@ impl Parsed {
         Ok((program, interface, warnings))
     }
 
-    pub fn show_ast(self) -> Result<String> {
+    pub fn show_ast(self, only: Option<&NamePattern>) -> Result<Vec<u8>> {
         let Parsed::Ml(session, project) = self else { bail!("a .cps file has no syntax tree") };
         report(&session);
-        Ok(project.to_string())
+        let Some(pattern) = only else { return Ok(project.to_string().into()) };
+        excerpt::found(
+            project.files.values().map(|file| file.show_functions(pattern)).collect(),
+            pattern,
+        )
     }
 
-    pub fn show_typed(self, timings: &mut Timings) -> Result<String> {
+    pub fn show_typed(self, only: Option<&NamePattern>, timings: &mut Timings) -> Result<Vec<u8>> {
         let Parsed::Ml(mut session, project) = self else { bail!("a .cps file has no typed tree") };
         let typed = check(&mut session, &project, timings)?;
         report(&session);
-        Ok(typed.to_string())
+        let Some(pattern) = only else { return Ok(typed.to_string().into()) };
+        excerpt::found(typed.show_functions(pattern), pattern)
     }
 }
 

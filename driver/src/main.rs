@@ -13,6 +13,7 @@ mod library;
 mod link;
 mod mlton;
 mod pipeline;
+mod profile;
 mod progress;
 mod run;
 mod runtime;
@@ -86,14 +87,18 @@ fn parse_arguments() -> Result<Command> {
     Ok(Cli::parse_from(["weft".into()].into_iter().chain(args)).command)
 }
 
-fn perform(command: Command) -> Result<i32> {
+fn perform(mut command: Command) -> Result<i32> {
     let start = |source: &cli::Source, skipped: &[String]| -> Result<Timings> {
         skipped.iter().try_for_each(|name| pipeline::check_pass_name(name))?;
         rayon::ThreadPoolBuilder::new().stack_size(HELPER_STACK).build_global()?;
         progress::start();
         Ok(Timings::new(source.timings))
     };
-    match &command {
+    match &mut command {
+        Command::Profile(profile) => {
+            let mut timings = start(&profile.compile.source, &profile.compile.skip_pass)?;
+            return profile::profile(profile, &mut timings);
+        }
         Command::Run(run) => {
             return run::run(run, &mut start(&run.compile.source, &run.compile.skip_pass)?);
         }
@@ -114,7 +119,7 @@ fn perform(command: Command) -> Result<i32> {
             clap_complete::generate(*shell, &mut Cli::command(), "weft", &mut script);
             build::print(&script)?;
         }
-        Command::Manual { folder } => clap_mangen::generate_to(Cli::command(), folder)
+        Command::Manual { folder } => clap_mangen::generate_to(Cli::command(), &folder)
             .with_context(|| format!("cannot write to {}", folder.display()))?,
         Command::Targets { add } => {
             add.map(runtime::add).transpose()?;

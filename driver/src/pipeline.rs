@@ -6,6 +6,7 @@ use crate::progress;
 use crate::timings::Timings;
 use anyhow::{Result, ensure};
 use weft_cps::ir::Program;
+use weft_cps::profile::Map;
 use weft_flat::Module;
 use weft_flat::codegen::{Options, Product};
 
@@ -63,10 +64,10 @@ pub fn lower(
     backend: &Backend,
     options: &Options,
     timings: &mut Timings,
-) -> Module {
+) -> (Module, Map) {
     progress::now("lowering");
     let target = backend.target(options.arch, compile);
-    let module = weft_cps::lower(&program, &target);
+    let (module, map) = weft_cps::lower(&program, &target);
     drop(program);
     timings.lap_with_size("lower", || module.size());
     if options.verify {
@@ -74,7 +75,7 @@ pub fn lower(
             .unwrap_or_else(|error| panic!("the Flat is wrong: {error}"));
         timings.lap("verify");
     }
-    module
+    (module, map)
 }
 
 pub fn generate(
@@ -85,7 +86,17 @@ pub fn generate(
     product: Product,
     timings: &mut Timings,
 ) -> Result<Vec<Vec<u8>>> {
-    let module = lower(program, compile, backend, options, timings);
+    let (module, _) = lower(program, compile, backend, options, timings);
+    self::compile(module, backend, options, product, timings)
+}
+
+pub fn compile(
+    module: Module,
+    backend: &Backend,
+    options: &Options,
+    product: Product,
+    timings: &mut Timings,
+) -> Result<Vec<Vec<u8>>> {
     progress::now("generating code");
     let pieces = backend.compile(&module, options, product)?;
     // Only the linker is left to run, so freeing this would be wasted time.

@@ -7,7 +7,7 @@ use weft_abi::Header;
 
 use crate::heap::{self, Object};
 use crate::worker::Worker;
-use crate::{os, sched};
+use crate::{os, profile, sched};
 
 type Abi = *mut weft_abi::Worker;
 
@@ -51,15 +51,18 @@ pub unsafe extern "C" fn weft_copy(
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn weft_reclaim(worker: Abi, frame: usize) -> u64 {
+pub unsafe extern "C" fn weft_reclaim(worker: Abi, frame: usize, has_raised: u64) -> u64 {
     // SAFETY: the module's contract; compiled code passes a fork frame.
-    unsafe { sched::reclaim(Worker::from_abi(worker), Object::at(frame)) }.into()
+    let (worker, frame) = unsafe { (Worker::from_abi(worker), Object::at(frame)) };
+    (sched::reclaim(worker, frame) && !profile::steals_own(worker, frame, has_raised != 0)).into()
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn weft_join(worker: Abi) -> u64 {
-    // SAFETY: the module's contract; compiled code has put a stolen frame and an outcome in the roots.
-    unsafe { sched::join(Worker::from_abi(worker)) }.into()
+    // SAFETY: the module's contract.
+    let worker = unsafe { Worker::from_abi(worker) };
+    // SAFETY: compiled code has put a stolen frame and an outcome in the roots.
+    profile::arrive(worker, || unsafe { sched::join(worker) }).into()
 }
 
 #[unsafe(no_mangle)]

@@ -12,6 +12,7 @@ mod mutator;
 mod options;
 mod os;
 mod prims;
+mod profile;
 mod sched;
 mod services;
 pub mod start;

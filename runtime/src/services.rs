@@ -50,6 +50,7 @@ pub extern "C" fn weft_statistic(index: i64) -> i64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn weft_exit(status: i32) -> ! {
     let worker = Worker::current();
+    crate::profile::finish(worker);
     if worker.runtime.config.stats {
         os::report(stats::summary(worker));
     }

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
+use crate::profile::Sampler;
 use crate::sched::{Calls, Deque, Dice};
 use crate::stats::WorkerStats;
 use crate::sync::{AtomicBool, Word};
@@ -27,6 +28,7 @@ pub struct Worker {
     /// The earlier entries of a long trail.
     pub tally: Mutex<Tally>,
     pub dice: Dice,
+    pub sampler: Sampler,
     /// Polled by other threads.
     pub running: CacheLine<AtomicBool>,
     pub deque: CacheLine<Deque>,
@@ -77,6 +79,7 @@ impl Worker {
             calls: Calls::default(),
             tally: Mutex::default(),
             dice: Dice::default(),
+            sampler: Sampler::default(),
             running: CacheLine::default(),
             deque: CacheLine::default(),
         };
@@ -125,6 +128,7 @@ impl Worker {
 
     abi_fields!(
         alloc,
+        allocator,
         cpu_level,
         young_base,
         young_size,
@@ -196,6 +200,19 @@ impl Worker {
     /// # Safety
     /// `code` takes `frame`, and this is the calling thread's worker, which is running.
     pub unsafe fn run(&self, code: usize, frame: usize) {
+        // SAFETY: as the caller promises.
+        unsafe { self.run_once(code, frame) };
+        while let Some(fork) = crate::profile::take_claimed(self) {
+            // As for any thief in a program with threads, the branch unmasks itself.
+            self.local(weft_abi::threads::MASK).set(crate::sched::thiefs_mask());
+            // SAFETY: the descriptor of an offered frame names the code for a thief.
+            unsafe { self.run_once(fork.descriptor().on_steal, fork.address()) };
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::run`].
+    unsafe fn run_once(&self, code: usize, frame: usize) {
         // SAFETY: as the caller promises.
         unsafe {
             arch::enter(

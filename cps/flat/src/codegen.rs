@@ -88,9 +88,8 @@ pub fn units(module: &Module, effort_of: impl Fn(&Func) -> Effort) -> Vec<Unit> 
         (module.funcs.values().map(effort_of).collect(), Vec::new());
     for effort in [Effort::Vectors, Effort::Loops, Effort::Straight, Effort::RunsOnce] {
         let mut size = limit;
-        for (id, func) in
-            module.funcs.iter().filter(|(id, _)| efforts[id.as_u32() as usize] == effort)
-        {
+        let funcs = module.funcs.iter().filter(|(id, _)| !module.left_out.contains(*id));
+        for (id, func) in funcs.filter(|(id, _)| efforts[id.as_u32() as usize] == effort) {
             if size >= limit {
                 units.push(Unit { effort, funcs: Vec::new() });
                 size = 0;

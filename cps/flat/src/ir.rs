@@ -43,6 +43,8 @@ pub struct Module {
     pub externs: PrimaryMap<ExternId, String>,
     /// The paths that [`Pos::file`] indexes.
     pub files: Vec<String>,
+    /// The functions that a listing leaves out. Object code needs them all.
+    pub left_out: cranelift_entity::EntitySet<FuncId>,
     /// The offset in the worker of a byte that says how many steps the processor is above x86-64-v2.
     pub cpu_level: i32,
 }

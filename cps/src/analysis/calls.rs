@@ -19,6 +19,7 @@ pub struct Reach {
     pub forks: bool,
     pub threads: bool,
     pub captures: bool,
+    pub is_profiled: bool,
 }
 
 impl Reach {
@@ -32,6 +33,7 @@ impl Reach {
             forks: program.on_call.is_some(),
             threads: false,
             captures: false,
+            is_profiled: false,
         };
         let mut seen = EntitySet::with_capacity(program.funcs.len());
         let mut pending = Vec::from_iter(program.roots().into_iter().rev());
@@ -46,6 +48,11 @@ impl Reach {
             }
         }
         reach
+    }
+
+    /// Whether anything may interrupt a worker.
+    pub fn polls(&self) -> bool {
+        self.forks || self.is_profiled
     }
 
     /// Whether some closure holds the function, so that its callers are not all known.
@@ -65,10 +72,12 @@ impl Reach {
             let cont = &func.conts[cont];
             for stmt in &cont.stmts {
                 consts.extend(stmt.args.iter().filter_map(|arg| arg.constant()));
-                if let Op::Prim(Prim::Import(import)) = stmt.op
-                    && program.imports[import].symbol.as_deref() == Some(weft_abi::threads::START)
-                {
-                    (self.threads, self.forks) = (true, true);
+                if let Op::Prim(Prim::Import(import)) = stmt.op {
+                    match program.imports[import].symbol.as_deref() {
+                        Some(weft_abi::threads::START) => (self.threads, self.forks) = (true, true),
+                        Some(weft_abi::profile::START) => self.is_profiled = true,
+                        _ => {}
+                    }
                 }
                 if let Op::Closure(target) = stmt.op {
                     self.note_closure(target, stmt.args.len(), found);

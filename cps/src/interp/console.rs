@@ -91,7 +91,13 @@ impl Host for Console {
             }
             ("weft_sys_regular_size", _) => (-1).into(),
             ("weft_worker_count" | "weft_sys_ready", _) => 1.into(),
-            ("weft_worker_index" | "weft_sys_is_terminal" | "weft_sys_is_pipe", _) => 0.into(),
+            (
+                "weft_worker_index"
+                | "weft_is_profiled"
+                | "weft_sys_is_terminal"
+                | "weft_sys_is_pipe",
+                _,
+            ) => 0.into(),
             // A program with threads runs until it first switches.
             ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => {
                 return Ok(None);

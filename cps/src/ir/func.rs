@@ -101,7 +101,7 @@ pub struct ContData {
     pub params: Vars,
     pub stmts: Vec<Stmt>,
     pub exit: Exit,
-    /// Where the exit is in the source.
+    /// Where its call is in the source, or else most of its code.
     pub pos: Pos,
 }
 

@@ -10,6 +10,8 @@ pub struct Source {
     pub path: Arc<str>,
     /// The name that backtraces and profiles show. They leave out a source that has none.
     pub function: Option<Arc<str>>,
+    /// The line where that function starts, or 0.
+    pub line: u32,
 }
 
 /// An entry of [`Func::places`].

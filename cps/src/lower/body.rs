@@ -5,7 +5,7 @@ use super::convention::{ON_RAISE, ON_RETURN};
 use super::layout::Rep;
 use super::plan::{Entry, Plan};
 use super::stack::{WAYS, Way};
-use super::{Links, Shared, places};
+use super::{Links, Shared, natives};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -47,7 +47,8 @@ pub fn lower(
 ) -> (flat::Func, Option<flat::Data>) {
     let func = plan.func;
     let effort = if plan.runs_once { Effort::RunsOnce } else { Effort::Straight };
-    let mut b = Builder::new(shared, func.name.to_string(), places::flat(func.pos), effort);
+    let pos = shared.places.for_line_table(func.pos, shared.places.of_entry(plan.id));
+    let mut b = Builder::new(shared, func.name.to_string(), pos, effort);
     let is_stacked = match entry {
         Entry::Closure(captures) => shared.is_stacked_closure(plan.id, captures),
         Entry::Head(_) => plan.is_stacked,
@@ -175,9 +176,9 @@ impl Body<'_> {
         self.plan.allocates_outside_loops && self.plan.entries[0] == self.entry
     }
 
-    /// Polls, unless this path has just done so. Only other workers need polls.
+    /// Polls, unless this path has just done so. Only other workers and the profiler need polls.
     pub fn poll(&mut self) {
-        if self.shared.reach.forks && self.b.room == 0 {
+        if self.shared.reach.polls() && self.b.room == 0 {
             let live = self.live();
             self.b.check_heap(&live);
         }
@@ -198,13 +199,21 @@ impl Body<'_> {
         self.b.place = self.shared.places.of_cont(self.plan.id, cont);
         if self.plan.cfg.is_loop_header(cont) {
             self.b.room = 0;
-            if !self.plan.unpolled.contains(cont) {
+            if self.shared.reach.forks && !self.plan.unpolled.contains(cont) {
                 self.poll();
             }
+        } else if self.plan.after_loops.contains(cont) && !self.plan.cold.contains(cont) {
+            self.poll();
         }
         for stmt in &data.stmts {
             self.lower_stmt(stmt);
             self.point.1 += 1;
+        }
+        let Shared { program, layouts, reach, .. } = self.shared;
+        if reach.is_profiled
+            && data.stmts.iter().any(|stmt| natives::allocates(program, layouts, stmt.op))
+        {
+            self.b.note_allocator();
         }
         match &data.exit {
             _ if let Some(exception) = data.raised_constant() => self.raise_constant(exception),
@@ -224,7 +233,9 @@ impl Body<'_> {
         let (block, room) = self.blocks.entry(cont).or_insert_with(|| {
             let block = self.b.new_block(false);
             self.b.func.blocks[block].cold = self.plan.cold.contains(cont);
-            self.b.func.blocks[block].pos = places::flat(self.plan.func.conts[cont].pos);
+            let (places, pos) = (&self.shared.places, self.plan.func.conts[cont].pos);
+            self.b.func.blocks[block].pos =
+                places.for_line_table(pos, places.of_cont(self.plan.id, cont));
             self.queue.push(Reverse(self.plan.cfg.rank(cont)));
             (block, usize::MAX)
         });

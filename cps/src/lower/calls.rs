@@ -38,6 +38,7 @@ impl Body<'_> {
             let descriptor = self.descriptor();
             let pushed = self.b.allocate(descriptor, &frame.record, fields, 0, &live);
             self.b.assign(self.b.frame, pushed);
+            self.shared.reach.is_profiled.then(|| self.b.note_allocator());
             return self.tail_call(call);
         }
         let (ret, abnormal) = (self.plan.targets(frame.site).0, self.abnormal_block(index));

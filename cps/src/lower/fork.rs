@@ -144,7 +144,8 @@ impl Builder<'_> {
 
     fn left_ended(&mut self, outcome: &Record, way: usize, tag: u16) {
         let values = self.enter_returned(outcome.fields.iter().map(|field| field.0.ty));
-        let answer = self.call_runtime(entry::RECLAIM, &[self.frame.into()], &[Ty::I64])[0];
+        let args = [self.frame.into(), word((way == ON_RAISE).into())];
+        let answer = self.call_runtime(entry::RECLAIM, &args, &[Ty::I64])[0];
         let reclaimed = self.compare(CompareOp::Ne, answer, word(0));
         let stolen = self.branch(reclaimed, false);
         self.leave_as_unoffered(way, &values);

@@ -48,7 +48,8 @@ pub struct Target {
     pub leaves_trails: bool,
 }
 
-pub fn lower(program: &Program, target: &Target) -> flat::Module {
+/// The module, and what the places in its backtraces and profiles stand for.
+pub fn lower(program: &Program, target: &Target) -> (flat::Module, crate::profile::Map) {
     let analyse = |program| Shared::of(program, target);
     let shared = analyse(program);
     let direct = shared.reach.captures.then(|| continuations::prepare(program, &shared.reach));
@@ -71,16 +72,18 @@ pub fn lower(program: &Program, target: &Target) -> flat::Module {
         (descriptors(&shared, &links, &plans), program_header(&shared, &links, target));
     let places = shared.places.table(shared.program);
     let Statics { constants, pointer_globals, scalar_globals, .. } = shared.statics;
-    flat::Module {
+    let module = flat::Module {
         funcs: funcs.into(),
         data: [constants, descriptors, pointer_globals, scalar_globals, places, header]
             .into_iter()
             .chain(stacked_descriptors.into_iter().flatten())
             .collect(),
         externs: shared.externs.into_iter().collect(),
-        files: program.sources.iter().map(|source| source.path.to_string()).collect(),
+        files: shared.places.files(program),
+        left_out: Default::default(),
         cpu_level: offset_of!(weft_abi::Worker, cpu_level) as i32,
-    }
+    };
+    (module, shared.places.into_map(program))
 }
 
 /// What is known of the whole program before any function is planned.

@@ -61,7 +61,7 @@ fn examine(
     let mut native = Native { raises: false, depth: 0 };
     for &cont in &cfg.order {
         let data = &func.conts[cont];
-        if reach.forks && cfg.is_loop_header(cont)
+        if reach.polls() && cfg.is_loop_header(cont)
             || data
                 .stmts
                 .iter()

@@ -52,6 +52,8 @@ pub struct Plan<'a> {
     pub cold: EntitySet<Cont>,
     /// The continuations of the loops that need not poll.
     pub unpolled: EntitySet<Cont>,
+    /// Where a profiled program leaves its loops. A poll there gives the callers for the samples taken inside.
+    pub after_loops: EntitySet<Cont>,
     pub definitions: SecondaryMap<Var, Option<&'a Stmt>>,
     pub entries: indexmap::IndexSet<Entry, rustc_hash::FxBuildHasher>,
     pub frames: Vec<Frame>,
@@ -90,7 +92,14 @@ impl<'a> Plan<'a> {
         };
         let unpolled =
             if shared.reach.forks { unpolled_conts(func, &cfg, &loops) } else { EntitySet::new() };
+        let is_in_loop = |&cont: &Cont| loops.innermost(cont).is_some();
+        let follows_loop = |cont: &Cont| {
+            shared.reach.is_profiled && !is_in_loop(cont) && cfg.preds[*cont].iter().any(is_in_loop)
+        };
+        let mut after_loops = EntitySet::new();
+        after_loops.extend(cfg.order.iter().copied().filter(follows_loop));
         let mut plan = Plan {
+            after_loops,
             allocates_outside_loops: cfg.order.iter().any(|&cont| {
                 loops.innermost(cont).is_none() && func.conts[cont].stmts.iter().any(builds)
             }),
@@ -162,7 +171,9 @@ impl<'a> Plan<'a> {
         let Exit::Call { call, ret, exn } = exit else { return matches!(exit, Exit::Fork(_)) };
         let never_returns =
             ret.is_local() && matches!(self.func.conts[*ret].exit, Exit::Unreachable);
+        // Top-level code keeps its frame, for backtraces.
         let is_tail = *exn == Cont::RAISE
+            && !self.func.top_level
             && (*ret == Cont::RETURN || never_returns && self.func.conts[*ret].stmts.is_empty());
         !is_tail && call.callee != Callee::Resume && shared.native(call).is_none()
     }

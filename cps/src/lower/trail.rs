@@ -88,7 +88,12 @@ impl Builder<'_> {
 
     pub fn note_here(&mut self) {
         let place = if self.stack.is_some() { 0 } else { self.place };
-        self.note(field!(here), word(place.into()));
+        self.store(field!(here), word(place.into()), Alias::Worker);
+    }
+
+    /// For a profile, which charges a sample of allocation to the last place before the heap check.
+    pub fn note_allocator(&mut self) {
+        self.store(worker(offset_of!(Worker, allocator)), word(self.place.into()), Alias::Worker);
     }
 
     pub fn trail_length(&mut self) -> Operand {

@@ -178,7 +178,8 @@ impl<'a> Parser<'a> {
             let path = cursor.string()?.into();
             let function =
                 (cursor.peek().kind == Kind::String).then(|| cursor.string()).transpose()?;
-            self.program.sources.push(Source { path, function: function.map(Into::into) });
+            let line = if cursor.peek().kind == Kind::Number { cursor.index()? } else { 0 };
+            self.program.sources.push(Source { path, function: function.map(Into::into), line });
             return cursor.finish();
         }
         let name = cursor.take(Kind::Name, "a name")?;

@@ -29,9 +29,10 @@ impl fmt::Display for Program {
         let funcs = printer.reachable_funcs();
         let datas = printer.reachable_datas();
         writeln!(f, "cps {VERSION}")?;
-        for (index, Source { path, function }) in self.sources.iter().enumerate() {
+        for (index, Source { path, function, line }) in self.sources.iter().enumerate() {
             let texts =
                 std::iter::once(path).chain(function).map(|text| quote(text.as_bytes(), '"'));
+            let texts = texts.chain((*line != 0).then(|| line.to_string()));
             writeln!(f, "file {index} {}", texts.collect::<Vec<_>>().join(" "))?;
         }
         for (setting, name) in settings.iter().filter(|(setting, name)| setting != name) {

@@ -156,6 +156,25 @@ val () = print (Int.toString (outer zero))"#
 }
 
 #[test]
+fn the_last_top_level_call_and_public_basis_functions_are_shown() {
+    let program = program!(
+        r#"
+fun main 0 = print (concat (List.map (fn n => Int.toString (n div zero)) [1, 2]) ^ "\n")
+  | main n = (main (n - 1); print "again")
+val () = main zero"#
+    );
+    each_failure(program, &[], &[], |said| {
+        let mut names: Vec<_> = said
+            .lines()
+            .filter_map(|line| line.strip_prefix("  at ")?.split_once(" ("))
+            .map(|line| line.0)
+            .collect();
+        names.dedup();
+        assert_eq!(names, ["fn in main", "List.map", "main", "top level"], "{said}");
+    });
+}
+
+#[test]
 fn deep_recursion_is_folded() {
     check(
         program!(

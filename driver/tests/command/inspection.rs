@@ -86,6 +86,25 @@ fn a_dump_can_be_cut_down_to_one_function() {
         let headers: Vec<_> = text.lines().filter(|line| line.starts_with("fun ")).collect();
         assert!(!headers.is_empty() && headers.iter().all(|line| line.contains("depth")), "{text}");
     }
+    let listings = BACKENDS.iter().flat_map(|&backend| {
+        [
+            format!("asm --backend {backend}"),
+            if backend == "llvm" { backend } else { "clif" }.into(),
+        ]
+    });
+    for stage in listings.chain(["ast".into(), "typed".into()]) {
+        let emit = |only: &str| sandbox.weft(&format!("build p.sml -O0 --emit {stage} {only}"));
+        let (text, whole) = (emit("--emit-only dep*").prints(), emit("").prints());
+        assert!(text.contains("depth") && whole.contains("width"), "{stage}:\n{text}");
+        assert!(
+            !text.contains("ml.width")
+                && !text.contains("width_")
+                && text.len() < whole.len() * 2 / 3,
+            "{stage}:\n{text}"
+        );
+        assert_eq!(emit("").prints(), whole, "{stage} differs from run to run");
+        emit("--emit-only dep").refuses("no function is called `dep`");
+    }
     sandbox.weft("build p.sml --emit cps --emit-only dep").refuses("no function is called `dep`");
     sandbox.weft("build p.sml --emit-only depth").refuses("--emit-only needs");
 }

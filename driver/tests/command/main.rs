@@ -11,5 +11,6 @@ mod instructions;
 mod libraries;
 mod linking;
 mod options;
+mod profiles;
 mod scheme;
 mod support;

@@ -13,9 +13,20 @@ impl Display for File {
         self.topdecs.iter().flatten().try_for_each(|dec| {
             let mut tree = Tree::default();
             dec.print(&mut tree);
-            tree.lay_out(f)?;
-            f.write_char('\n')
+            lay_out(&tree.pieces, f)
         })
+    }
+}
+
+impl File {
+    /// The `fun` bindings, at any depth, that match.
+    pub fn show_functions(&self, pattern: &crate::NamePattern) -> String {
+        let (mut tree, mut text) = (Tree::default(), String::new());
+        self.topdecs.iter().flatten().for_each(|dec| dec.print(&mut tree));
+        for (_, pieces) in tree.functions.iter().filter(|(name, _)| pattern.matches(name)) {
+            lay_out(&tree.pieces[pieces.clone()], &mut text).expect("a string takes any text");
+        }
+        text
     }
 }
 
@@ -51,6 +62,10 @@ enum Piece {
 struct Tree {
     pieces: Vec<Piece>,
     width: usize,
+    /// The names of the structures that are being printed, each with a dot.
+    path: String,
+    /// The full name of each function so far, and its pieces.
+    functions: Vec<(String, std::ops::Range<usize>)>,
 }
 
 impl Tree {
@@ -68,39 +83,39 @@ impl Tree {
         self.width += head.len() + 3;
         self.pieces[index] = Piece::Open(head, self.width - before);
     }
+}
 
-    /// A node that does not fit on its line keeps only its leading atoms there.
-    fn lay_out(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // For each open node: whether it fits, and the room left for leading atoms if it does not.
-        let mut open: Vec<(bool, usize)> = Vec::new();
-        for piece in &self.pieces {
-            let indent = (2 * open.len()).min(MAX_INDENT);
-            match (open.last_mut(), piece) {
-                (None, _) | (_, Piece::Close) => {}
-                (Some((true, _)), _) => f.write_char(' ')?,
-                (Some((_, room)), Piece::Atom(text)) if text.len() < *room => {
-                    *room -= text.len() + 1;
-                    f.write_char(' ')?;
-                }
-                (Some((_, room)), _) => {
-                    *room = 0;
-                    write!(f, "\n{:indent$}", "")?;
-                }
+/// A node that does not fit on its line keeps only its leading atoms there.
+fn lay_out(pieces: &[Piece], f: &mut impl Write) -> fmt::Result {
+    // For each open node: whether it fits, and the room left for leading atoms if it does not.
+    let mut open: Vec<(bool, usize)> = Vec::new();
+    for piece in pieces {
+        let indent = (2 * open.len()).min(MAX_INDENT);
+        match (open.last_mut(), piece) {
+            (None, _) | (_, Piece::Close) => {}
+            (Some((true, _)), _) => f.write_char(' ')?,
+            (Some((_, room)), Piece::Atom(text)) if text.len() < *room => {
+                *room -= text.len() + 1;
+                f.write_char(' ')?;
             }
-            match piece {
-                Piece::Atom(text) => f.write_str(text)?,
-                Piece::Open(head, width) => {
-                    open.push((indent + width <= LINE_WIDTH, LINE_WIDTH - indent - head.len()));
-                    write!(f, "({head}")?;
-                }
-                Piece::Close => {
-                    open.pop();
-                    f.write_char(')')?;
-                }
+            (Some((_, room)), _) => {
+                *room = 0;
+                write!(f, "\n{:indent$}", "")?;
             }
         }
-        Ok(())
+        match piece {
+            Piece::Atom(text) => f.write_str(text)?,
+            Piece::Open(head, width) => {
+                open.push((indent + width <= LINE_WIDTH, LINE_WIDTH - indent - head.len()));
+                write!(f, "({head}")?;
+            }
+            Piece::Close => {
+                open.pop();
+                f.write_char(')')?;
+            }
+        }
     }
+    f.write_char('\n')
 }
 
 trait Print {
@@ -154,7 +169,11 @@ print_as! {
         Demand::Exception(pat) => t.node("handle", &[pat]),
     };
     for ValBind: |bind, t| t.node(if bind.recursive { "rec" } else { "=" }, &[&bind.pat, &bind.exp]);
-    for FunBind: |bind, t| t.node("=", &[&bind.name, &bind.clauses]);
+    for FunBind: |bind, t| {
+        let start = t.pieces.len();
+        t.node("=", &[&bind.name, &bind.clauses]);
+        t.functions.push((format!("{}{}", t.path, bind.name.name), start..t.pieces.len()));
+    };
     for Clause: |clause, t| {
         let (guard, result) = (Part("if", clause.guard.as_slice()), Part(":", clause.result.as_slice()));
         t.node("=>", &[&clause.params, &guard, &result, &clause.body])
@@ -167,7 +186,12 @@ print_as! {
         ExnBind::New(new) => new.print(t),
         ExnBind::Alias(name, original) => t.node("=", &[name, original]),
     };
-    for StrBind: |bind, t| t.node("=", &[&bind.name, &bind.body]);
+    for StrBind: |bind, t| {
+        let outer = t.path.len();
+        t.path += &format!("{}.", bind.name.name);
+        t.node("=", &[&bind.name, &bind.body]);
+        t.path.truncate(outer);
+    };
     for SigBind: |bind, t| t.node("=", &[&bind.name, &bind.sig]);
     for FunctorBind: |bind, t| t.node("=", &[&bind.name, &bind.param, &bind.param_sig, &bind.body]);
     for WhereType: |bind, t| t.node("=", &[&bind.tyvars, &bind.name, &bind.ty]);

@@ -60,7 +60,7 @@ impl Translator<'_> {
     /// Adds an empty function.
     pub fn declare(&mut self, name: Arc<str>, result: Option<Type>) -> FuncId {
         self.size += FUNCTION_SIZE;
-        let pos = self.pos_in(name.clone());
+        let pos = self.start_of(self.out.funcs.next_key(), &name);
         self.out.funcs.push(Func::new(name, pos, result.into_iter().collect()))
     }
 

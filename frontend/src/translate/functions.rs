@@ -251,11 +251,14 @@ impl<'a> Translator<'a> {
         };
         let result = results[0];
         let next = with_stack(|| self.curried(func, params, given + 1, result));
+        // It only builds a closure, and every use shares it.
+        let span = std::mem::take(&mut self.span);
         let code = self.declare(self.out.funcs[func].name.clone(), Some(result));
         self.define(code, Env::TOP, &params[..=given], |this, values| {
             let closure = this.op(result, Op::Closure(next), values);
             this.jump(Cont::RETURN, &[closure]);
         });
+        self.span = span;
         self.functions.curried.insert((func, given), code);
         code
     }

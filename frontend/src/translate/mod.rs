@@ -69,6 +69,7 @@ pub fn translate(program: &typed::Program, sources: &SourceMap) -> Result<ir::Pr
         out,
         span: Span::NONE,
         files: IndexSet::default(),
+        outermost: FxHashMap::default(),
         imports: FxHashMap::default(),
         tops: FxHashMap::default(),
         functions: functions::Instances::default(),
@@ -96,6 +97,8 @@ struct Translator<'a> {
     /// The source of the terms being written.
     span: Span,
     files: IndexSet<ir::Source, FxBuildHasher>,
+    /// For a library function, the source of the outermost function that it is written in.
+    outermost: FxHashMap<FuncId, Span>,
     imports: FxHashMap<ir::Import, ir::ImportId>,
     tops: FxHashMap<typed::Var, decls::TopValue>,
     functions: functions::Instances<'a>,
@@ -152,6 +155,7 @@ impl Translator<'_> {
         let mut chunks = Vec::new();
         let mut decls = self.program.decls.iter().peekable();
         while decls.peek().is_some() {
+            self.span = Span::NONE;
             let chunk = self.declare("top level".into(), None);
             self.out.funcs[chunk].top_level = true;
             self.define(chunk, Env::TOP, &[], |this, _| {

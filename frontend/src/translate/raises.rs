@@ -1,24 +1,46 @@
 //! Source positions, and the marks on raises and handlers from which backtraces are made.
 
 use super::Translator;
+use crate::source::Span;
 use crate::typed::{Expr, ExprKind, Pat, PatKind};
 use std::sync::Arc;
 use weft_cps::ir::*;
 
 impl Translator<'_> {
     pub fn pos(&mut self) -> Pos {
-        let name = self.func().name.clone();
-        self.pos_in(name)
+        let Some((path, line)) = self.sources.line(self.span) else { return Pos::default() };
+        let Func { name, pos, top_level, .. } = &self.out.funcs[self.frame.id];
+        if pos.is_known() && !top_level {
+            return Pos::at(pos.source, line);
+        }
+        let function = (*top_level && !self.is_in_library()).then(|| name.clone());
+        self.pos_in(Source { path, function, line: 0 }, line)
     }
 
-    /// The current position, in the function with this name.
-    pub fn pos_in(&mut self, name: Arc<str>) -> Pos {
-        let Some((path, line)) = self.sources.line(self.span) else { return Pos::default() };
-        // Of the libraries, users know only the members of public structures.
-        let is_public = || name.contains('.') && !name.starts_with("Weft") && !name.contains(' ');
-        let is_shown = self.span.start < self.program.libraries_start || is_public();
-        let source = Source { path, function: is_shown.then_some(name) };
+    fn pos_in(&mut self, source: Source, line: u32) -> Pos {
         Pos::at(self.files.insert_full(source).0 as u32, line)
+    }
+
+    fn is_in_library(&self) -> bool {
+        self.span.start >= self.program.libraries_start
+    }
+
+    /// The position of the function `id`, which is being declared with this name.
+    pub fn start_of(&mut self, id: FuncId, name: &Arc<str>) -> Pos {
+        let Some((path, line)) = self.sources.line(self.span) else { return Pos::default() };
+        if !self.is_in_library() {
+            return self.pos_in(Source { path, function: Some(name.clone()), line }, line);
+        }
+        // Of the libraries, users know only the members of public structures. What is inside one goes by its name.
+        let encloses = |outer: &Span| outer.start <= self.span.start && self.span.end <= outer.end;
+        let outer = self.outermost.get(&self.frame.id).copied().filter(encloses);
+        self.outermost.insert(id, outer.unwrap_or(self.span));
+        if outer.is_some() {
+            return Pos::at(self.func().pos.source, line);
+        }
+        let is_public = name.contains('.') && !name.starts_with("Weft") && !name.contains(' ');
+        let (function, start) = if is_public { (Some(name.clone()), line) } else { (None, 0) };
+        self.pos_in(Source { path, function, line: start }, line)
     }
 
     /// Raises to the current handler. An exception that is not new may have a backtrace to go on with.

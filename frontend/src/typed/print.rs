@@ -50,6 +50,39 @@ impl Display for Program {
     }
 }
 
+impl Program {
+    /// The declarations, at any depth, of the functions that match.
+    pub fn show_functions(&self, pattern: &crate::NamePattern) -> String {
+        let is_chosen = |var: Var| match self.vars[var] {
+            VarData { name, structure: Some(path), .. } => {
+                pattern.matches(&format!("{path}.{name}"))
+            }
+            VarData { name, .. } => pattern.matches(name.as_str()),
+        };
+        let nested = self.exprs.values().flat_map(|expr| match &expr.kind {
+            ExprKind::Let(decls, _) => &decls[..],
+            _ => &[],
+        });
+        let mut text = String::new();
+        for decl in self.decls.iter().chain(nested) {
+            let mut is_shown = false;
+            match decl {
+                Decl::Val { pat, .. } => self.each_bound(*pat, |var| is_shown |= is_chosen(var)),
+                Decl::Rec { funcs, .. } => is_shown = funcs.iter().any(|func| is_chosen(func.0)),
+                Decl::Exception(_) => {}
+            }
+            if is_shown {
+                let mut printer = Printer { program: self, out: &mut text, indent: 0 };
+                printer
+                    .decl(decl)
+                    .and_then(|()| printer.line(""))
+                    .expect("a string takes any text");
+            }
+        }
+        text
+    }
+}
+
 struct Printer<'a> {
     program: &'a Program,
     out: &'a mut dyn Write,

@@ -26,7 +26,7 @@ pub const ALLOCATE: &str = "weft_allocate";
 /// pointers between two sequences of one layout, which may be the same one, with the barrier.
 pub const COPY: &str = "weft_copy";
 
-/// `fn(worker, frame) -> u64`; never collects. Takes an offered fork frame back: 1 if no thief has it,
+/// `fn(worker, frame, has_raised) -> u64`; never collects. Takes an offered fork frame back: 1 if no thief has it,
 /// in which case none will.
 pub const RECLAIM: &str = "weft_reclaim";
 

@@ -19,6 +19,7 @@
 pub mod constants;
 pub mod entry;
 mod header;
+pub mod profile;
 pub mod threads;
 pub mod trail;
 
@@ -81,6 +82,8 @@ pub struct Worker {
     /// The frame that the bottom of the machine stack returns to.
     pub base_frame: usize,
     pub trail: trail::Trail,
+    /// In a profiled program, the place of the latest allocation.
+    pub allocator: usize,
     /// Only compiled code uses the fields from here to `surplus`, to enter and resume such functions.
     pub stack_floor: usize,
     pub callee: usize,

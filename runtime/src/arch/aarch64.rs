@@ -88,3 +88,8 @@ pub fn prefetch(address: usize) {
 pub fn cpu_level() -> usize {
     0
 }
+
+/// The address at which a signal interrupted a thread.
+pub fn instruction(context: &libc::ucontext_t) -> u64 {
+    context.uc_mcontext.pc
+}

@@ -4,7 +4,7 @@
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod native;
 
-pub use native::{cpu_level, enter, prefetch};
+pub use native::{cpu_level, enter, instruction, prefetch};
 
 native::preserving_stub!(weft_collect_preserving, crate::entry::weft_collect);
 native::preserving_stub!(weft_remember_preserving, crate::entry::weft_remember);

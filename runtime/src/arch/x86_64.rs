@@ -82,3 +82,8 @@ pub fn cpu_level() -> usize {
     let v4 = v3 && has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl" "avx512vbmi2");
     usize::from(v3) + usize::from(v4)
 }
+
+/// The address at which a signal interrupted a thread.
+pub fn instruction(context: &libc::ucontext_t) -> u64 {
+    context.uc_mcontext.gregs[libc::REG_RIP as usize] as u64
+}

@@ -35,6 +35,7 @@ pub(crate) use self::work::Tracer;
 use crate::Runtime;
 use crate::options::Config;
 use crate::os::{self, KIB, MIB};
+use crate::profile;
 use crate::sched::{self, Stopped};
 use crate::sync::{AtomicBool, fence};
 use crate::worker::{CacheLine, Worker};
@@ -116,7 +117,10 @@ fn globals(runtime: &Runtime) -> Span {
 /// Answers any interrupt, and collects unless the nursery has room for `bytes`.
 pub(crate) fn poll(worker: &'static Worker, bytes: usize) {
     let interrupted = worker.limit().load(Relaxed) == 0;
-    if interrupted {
+    if profile::is_on() {
+        worker.sample();
+    }
+    if interrupted || profile::is_on() {
         worker.reset_limit();
     }
     if worker.follow_leader() {
@@ -127,6 +131,9 @@ pub(crate) fn poll(worker: &'static Worker, bytes: usize) {
         worker.disturb();
     } else if interrupted {
         sched::offer_young_forks(worker);
+    }
+    if interrupted && profile::is_on() {
+        profile::answer_beat(worker);
     }
 }
 
@@ -284,6 +291,9 @@ fn find_room(worker: &'static Worker, bytes: usize, zeroed: bool) -> usize {
         sched::offer_young_forks(worker);
     }
     worker.stats.allocated.add(bytes);
+    if profile::is_on() {
+        worker.interrupt();
+    }
     let take = || {
         let address = runtime.heap.old.take_exactly(bytes, zeroed);
         if bytes >= 4 * MIB && runtime.heap.expects_pages() {

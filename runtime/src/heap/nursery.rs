@@ -156,6 +156,7 @@ impl Worker {
     }
 
     pub fn reset_limit(&self) {
-        self.limit().store(self.collection_point(), Relaxed);
+        let sample = if crate::profile::is_on() { self.sampling_point() } else { usize::MAX };
+        self.limit().store(self.collection_point().min(sample), Relaxed);
     }
 }

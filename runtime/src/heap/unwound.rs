@@ -24,6 +24,7 @@ pub unsafe fn adopt_frames(worker: &'static Worker, outermost: usize) -> usize {
     worker.root(0).set(parent);
     worker.root_count().set(1);
     worker.here().set(0);
+    worker.discount(bytes);
     super::poll(worker, 0);
     worker.preempt();
     worker.root(0).get()

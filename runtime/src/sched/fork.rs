@@ -17,6 +17,7 @@ use weft_abi::{FRAME_JOIN, FRAME_PARENT, WORD};
 
 use crate::Runtime;
 use crate::heap::{self, Object, Slot};
+use crate::profile;
 use crate::sync::{AtomicBool, Mutex, lock};
 use crate::worker::Worker;
 
@@ -65,8 +66,9 @@ fn claim(frame: Object) -> bool {
 }
 
 fn has_thieves(runtime: &Runtime) -> bool {
-    // When a thread blocks, its own worker takes its forks.
-    let others = runtime.config.workers > 1 || super::threads::THREADS.get().is_some();
+    // When a thread blocks, its own worker takes its forks. So it does for a profile.
+    let others =
+        runtime.config.workers > 1 || super::threads::THREADS.get().is_some() || profile::is_on();
     others && runtime.program.forks != 0 && !runtime.exhausted.load(Relaxed)
 }
 
@@ -80,6 +82,7 @@ pub fn offer(runtime: &'static Runtime, forks: &mut Vec<PromotedFork>) {
             own.iter()
                 .for_each(|fork| fork.old.word(0).set(fork.old.descriptor().offered as usize));
             let worker = runtime.workers.get(owner(&own[0]));
+            own.iter().for_each(|fork| profile::offer(worker, fork.old));
             worker.deque.edit(|frames| frames.extend(own.iter().map(|fork| fork.old.address())));
             worker.stats.offers.add(own.len());
         }
@@ -118,9 +121,10 @@ fn leads_to_young_fork(runtime: &Runtime, mut value: usize) -> bool {
 pub fn steal(victim: &Worker) -> Option<Object> {
     // SAFETY: a deque holds old fork frames, and is a root of major collections.
     let frame = |address| unsafe { Object::at(address) };
-    victim.deque.edit(|frames| {
+    let stolen = victim.deque.edit(|frames| {
         std::iter::from_fn(|| frames.pop_front()).map(frame).find(|&frame| claim(frame))
-    })
+    });
+    stolen.inspect(|&frame| profile::steal(frame))
 }
 
 /// Takes an offered frame back, unless a thief has it.

@@ -135,6 +135,11 @@ pub fn rouse_spare_core(runtime: &'static Runtime) {
     }
 }
 
+/// The mask that a stolen branch starts with.
+pub fn thiefs_mask() -> usize {
+    if threads::THREADS.get().is_some() { weft_abi::threads::MASK_STEP } else { 0 }
+}
+
 /// Steals work for the rest of the process, once the worker has left ML code.
 pub fn seek_work(worker: &'static Worker) -> ! {
     let thief = Thief::new(worker);
@@ -207,6 +212,7 @@ impl Thief {
         let (runtime, stats) = (self.worker.runtime, &self.worker.stats);
         stats.idle.add(runtime.stats.nanoseconds() - stats.idle_since.get());
         stats.idle_since.set(0);
+        crate::profile::begin_work(self.worker);
         runtime.workers.idle.fetch_sub(1, Release);
         // Where there was one fork there are likely more, and someone must ask for them.
         runtime.workers.rouse_one(runtime);
@@ -222,6 +228,7 @@ impl Thief {
 
     fn become_idle(&self) {
         let runtime = self.worker.runtime;
+        crate::profile::end_work(self.worker);
         self.worker.stop_running();
         self.worker.stats.idle_since.set(runtime.stats.nanoseconds());
         runtime.workers.idle.fetch_add(1, Release);

@@ -8,11 +8,12 @@ use super::Step;
 use crate::os::lock;
 
 type Survivor<'a> = &'a dyn Fn(usize) -> usize;
+type Find = fn(usize) -> Option<Vec<Step>>;
 
 static KEPT: Mutex<BTreeMap<usize, Vec<Step>>> = Mutex::new(BTreeMap::new());
 /// Set by the first `keep`, so that other programs neither take the lock nor link the map.
 static UPDATE: OnceLock<fn(Range<usize>, Survivor)> = OnceLock::new();
-static FIND: OnceLock<fn(usize) -> Option<Vec<Step>>> = OnceLock::new();
+static FIND: OnceLock<Find> = OnceLock::new();
 
 pub fn keep(exception: usize, steps: Vec<Step>) {
     UPDATE.get_or_init(|| move_keys);

@@ -30,8 +30,12 @@ pub fn render(program: &Program, steps: &[Step], is_report: bool) -> String {
     lines.extend(is_cut.then_some(Line { place: 0, count: 1 }));
     lines.extend(expand(program, outer));
     fold(program, &mut lines);
+    // A profiled program has places without a name.
+    let is_shown = |line: &&Line| {
+        line.count > 0 && (line.place == 0 || row(program, line.place).function != 0)
+    };
     let mut text = String::new();
-    for line in lines.iter().filter(|line| line.count > 0) {
+    for line in lines.iter().filter(is_shown) {
         write_line(&mut text, program, line, is_report).expect("a string takes any text");
     }
     text

@@ -206,7 +206,7 @@ fn renumber(func: &mut Func, order: &[Cont]) {
     for cont in kept() {
         let mut data = std::mem::take(&mut old_conts[cont]);
         data.params.iter_mut().for_each(|param| define(&mut names, param));
-        let mut renamed = 0;
+        let (mut renamed, mut longest) = (0, data.stmts.len());
         loop {
             for stmt in &mut data.stmts[renamed..] {
                 stmt.args.iter_mut().for_each(|arg| rename(&names, arg));
@@ -220,8 +220,13 @@ fn renumber(func: &mut Func, order: &[Cont]) {
             }
             let mut next = std::mem::take(&mut old_conts[*to]);
             next.params.iter().zip(args).for_each(|(param, &arg)| names[param.index()] = arg);
+            // A call keeps its own position, for backtraces. Otherwise the longest part gives it, for profiles.
+            let leads = next.stmts.len() >= longest && next.pos.is_known() || !data.pos.is_known();
+            if leads || next.exit.calls().next().is_some() {
+                (data.pos, longest) = (next.pos, next.stmts.len());
+            }
             data.stmts.append(&mut next.stmts);
-            (data.exit, data.pos) = (next.exit, next.pos);
+            data.exit = next.exit;
         }
         data.exit.retarget(|next| conts[next.index()]);
         func.conts.push(data);
