@@ -4,9 +4,9 @@
 //! The next minor collection then promotes the whole chain, and so on for ever. Where far more is promoted than the
 //! program keeps, it is cheaper first to trace all that is live, and to remember only the slots found that way.
 
-use weft_abi::{POINTER_TAG_MASK, WORD};
+use weft_abi::WORD;
 
-use super::bitmap::Bitmap;
+use super::bitmap::{Bitmap, CARD};
 use super::object::{Object, Slot, Span};
 use super::work::Work;
 use crate::os::{KIB, lock};
@@ -26,7 +26,26 @@ pub struct Policy {
     streak: u32,
     pause: u32,
     failures: u32,
-    young_marks: Option<Bitmap>,
+    young: Marks,
+    old: Marks,
+}
+
+/// A bit for each word of a space. The heap's own bitmap may hold remembered slots.
+#[derive(Default)]
+struct Marks(Vec<u64>);
+
+impl Marks {
+    fn cover(&mut self, bytes: usize) {
+        if self.0.len() <= bytes / CARD {
+            self.0 = vec![0; (bytes / CARD + 1).next_power_of_two()];
+        }
+    }
+
+    /// Says whether the bit was clear.
+    fn set(&mut self, offset: usize) -> bool {
+        let (card, bit) = (&mut self.0[offset / CARD], Bitmap::bit(offset) as u64);
+        std::mem::replace(card, *card | bit) & bit == 0
+    }
 }
 
 impl Policy {
@@ -60,18 +79,19 @@ pub fn prune(world: &Stopped, policy: &mut Policy, used: usize) -> usize {
         0 => return 0,
         _ => policy.expected(used) / (2 * runtime.workers.busy().max(1)),
     };
-    // The old generation's bitmap is free unless a remembered set has spilled into it.
-    let workers = || runtime.workers.all();
-    if !workers().any(Worker::has_remembered) || workers().any(Worker::has_spilled_cards) {
+    if !runtime.workers.all().any(Worker::has_remembered) {
         return 0;
     }
-    let young_marks = *policy.young_marks.get_or_insert_with(|| Bitmap::new(heap.young));
-    let marks = |address| if heap.young.holds(address) { young_marks } else { heap.bitmap };
+    let (young, old) = (heap.young, heap.old.region);
+    policy.young.cover(young.size);
+    policy.old.cover(lock(&heap.old.free).top - old.base);
     let (mut found, mut live_slots) = (Vec::new(), Vec::new());
-    let reach = |found: &mut Vec<usize>, value: usize| {
-        if heap.holds(value) && marks(value).mark::<false>(value & !POINTER_TAG_MASK, 1) {
-            found.push(value);
-        }
+    let mut reach = |found: &mut Vec<usize>, value: usize| {
+        let is_new = match young.holds(value) {
+            true => policy.young.set(value - young.base),
+            false => old.holds(value) && policy.old.set(value - old.base),
+        };
+        found.extend(is_new.then_some(value));
     };
     super::mark::each_root(runtime, |root| reach(&mut found, root.get()));
     // A weak pointer can bring its target back until the next major collection.
@@ -91,17 +111,26 @@ pub fn prune(world: &Stopped, policy: &mut Policy, used: usize) -> usize {
         traced += (2 + span.count * span.pointers) * WORD;
         if traced <= budget {
             span.for_each(|slot: Slot| {
-                if heap.young.holds(slot.get()) && !heap.young.holds(slot.address()) {
+                if young.holds(slot.get()) && !young.holds(slot.address()) {
                     live_slots.push(slot.address());
                 }
                 reach(&mut found, slot.get());
             });
         }
     }
-    found.into_iter().for_each(|value| marks(value).card(value).set(0));
+    for value in found {
+        let (marks, base) = if young.holds(value) {
+            (&mut policy.young, young.base)
+        } else {
+            (&mut policy.old, old.base)
+        };
+        marks.0[(value - base) / CARD] = 0;
+    }
     if traced <= budget {
         // The slots that are dropped will point to nothing, but nothing reaches them.
-        workers().for_each(|worker| worker.take_remembered(&mut Work::default()));
+        let mut dropped = Work::default();
+        runtime.workers.all().for_each(|worker| worker.take_remembered(&mut dropped));
+        dropped.cards.into_iter().for_each(|card| heap.bitmap.card(card).set(0));
         lock(&world.leader.tracer).work.remembered.extend(live_slots);
     }
     traced.min(budget)

@@ -39,17 +39,13 @@ impl Worker {
         self.remembered_end().get() != self.remembered_base().address()
     }
 
-    pub(super) fn has_spilled_cards(&self) -> bool {
-        !lock(&self.spilled).cards.is_empty()
-    }
-
     /// Whether any of `words` slots from `first` may be remembered. It looks only where that costs less than copying them.
     fn may_remember_any(&self, first: Slot, words: usize) -> bool {
         let buffered = (self.remembered_top().get() - self.remembered_base().address()) / WORD;
         let range = first.address()..first.offset(words).address();
         self.has_remembered()
             && (4 * buffered + 32 > words
-                || self.has_spilled_cards()
+                || !lock(&self.spilled).cards.is_empty()
                 || self.buffered_slots().any(|slot| range.contains(&slot)))
     }
 

@@ -156,13 +156,16 @@ impl Chooser<'_> {
         single(self.types.intern(kind))
     }
 
-    /// Whether a `ref` in the value leads to more of its type. Many places point to such a node, and each would
+    /// Whether a `ref` or an array in the value leads to more of its type. Many places point to such a node, and each would
     /// need a copy of its fields.
     fn is_graph_node(&self, ty: Type, con: Con) -> bool {
         const MAX_TYPES: usize = 32;
         let parts = self.forms.con_parts(self.types, con).iter().copied();
-        let mut found: IndexSet<Type> =
-            parts.filter(|&part| matches!(self.types[part], TypeKind::Ref(_))).collect();
+        let mut found: IndexSet<Type> = parts
+            .filter(|&part| {
+                matches!(self.types[part], TypeKind::Ref(_) | TypeKind::Seq { mutable: true, .. })
+            })
+            .collect();
         for index in 0..MAX_TYPES {
             let Some(&next) = found.get_index(index) else { break };
             let fields = self
