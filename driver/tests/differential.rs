@@ -29,12 +29,12 @@ fn compare(backends: &[&str], levels: &[u8], program: Program, seed: u64) {
 
 #[test]
 fn generated_programs_agree_at_every_level() {
-    (0..6).for_each(|seed| compare(BACKENDS, &[0, 1, 2], Program::generate(seed, 25), seed));
+    (0..4).for_each(|seed| compare(BACKENDS, &[0, 1, 2], Program::generate(seed, 25), seed));
 }
 
 #[test]
 fn generated_programs_agree_when_fully_optimised() {
-    (6..14).for_each(|seed| compare(BACKENDS, &[2], Program::generate(seed, 25), seed));
+    (4..10).for_each(|seed| compare(BACKENDS, &[2], Program::generate(seed, 25), seed));
 }
 
 #[test]

@@ -102,6 +102,7 @@ impl Host for Console {
             ("weft_yield" | "weft_keep_trail" | "weft_collect_all" | threads::START, _) => {
                 return Ok(None);
             }
+            ("weft_threads_set_away" | "weft_threads_offer_forks", _) => return Ok(None),
             (threads::GET, [index]) => self.locals.get(&index.bits()?).cloned().unwrap_or(0.into()),
             (threads::SET, [index, value]) => {
                 self.locals.insert(index.bits()?, value.clone());

@@ -53,7 +53,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, PartialEq)]
 enum Way<'a> {
     Reference,
-    /// The interpreter after every pass of this level.
+    /// The interpreter after every pass of this level, which compares the runs itself. It takes the brief text.
     EachPass(u8),
     Native(Build<'a>, Setting),
     Mlton(&'a Path),
@@ -137,15 +137,16 @@ impl Comparison {
             });
             Ok(again.map(|again| difference = again).is_some())
         })?;
-        let source = program.to_string();
+        let is_brief = matches!(difference.way, Way::EachPass(_));
+        let source = if is_brief { program.brief() } else { program.to_string() };
         fs::write(runner.folder.join("case.sml"), &source)?;
         let Difference { way, expected, actual } = difference;
         let mut report = format!("{way} gives {actual}");
-        if let Some(expected) = expected {
+        if let Some(expected) = expected.filter(|_| !is_brief) {
             report += &format!("{} gives {expected}", Way::Reference);
         }
         if let Way::Native(Build { level, .. }, _) = way {
-            report += &match runner.run(Way::EachPass(level))? {
+            report += &match runner.each_pass("case.sml", level)? {
                 Outcome { status: 0, .. } => {
                     "Every pass agrees: see lowering, the back end and the runtime.\n".into()
                 }
@@ -198,16 +199,18 @@ impl Runner<'_> {
         }
     }
 
+    fn each_pass(&self, file: &str, level: u8) -> Result<Outcome> {
+        let flags = ["--backend", "interp", "--each-pass", "--verify", &format!("-O{level}")];
+        self.weft(SECONDS, &[&["run", file], &flags])
+    }
+
     /// The executable must have been built, if there is one.
     fn run(&self, way: Way) -> Result<Outcome> {
         let (interpret, executable) =
             (["run", "case.sml", "--backend", "interp"], self.folder.join("case"));
         let mut command = match way {
             Way::Reference => return self.weft(REFERENCE_SECONDS, &[&interpret, UNOPTIMISED]),
-            Way::EachPass(level) => {
-                let flags = ["--each-pass", "--verify", &format!("-O{level}")];
-                return self.weft(SECONDS, &[&interpret, &flags]);
-            }
+            Way::EachPass(level) => return self.each_pass("brief.sml", level),
             Way::Native(Build { processor: Processor::Emulated, .. }, _) => {
                 let mut qemu = self.command(format!("qemu-{OTHER_ARCHITECTURE}").as_ref(), SECONDS);
                 qemu.arg("-L").arg(format!("/usr/{OTHER_ARCHITECTURE}-linux-gnu")).arg(executable);
@@ -225,6 +228,7 @@ impl Runner<'_> {
     /// The first of `ways` that fails or disagrees with the reference, or the reference if that fails.
     fn compare<'a>(&self, program: &Program, ways: &[Way<'a>]) -> Result<Option<Difference<'a>>> {
         fs::write(self.folder.join("case.sml"), program.to_string())?;
+        fs::write(self.folder.join("brief.sml"), program.brief())?;
         let expected = self.run(Way::Reference)?;
         if expected.status != 0 {
             return Ok(Some(Difference { way: Way::Reference, expected: None, actual: expected }));
@@ -243,9 +247,12 @@ impl Runner<'_> {
                 }
             }
             let actual = self.run(way)?;
-            let agrees = match matches!(way, Way::Native(_, STRESS)) && actual.ran_out_of_time() {
-                true => expected.stdout.starts_with(&actual.stdout),
-                false => actual.status == 0 && actual.stdout == expected.stdout,
+            let agrees = match way {
+                Way::EachPass(_) => actual.status == 0,
+                Way::Native(_, STRESS) if actual.ran_out_of_time() => {
+                    expected.stdout.starts_with(&actual.stdout)
+                }
+                _ => actual.status == 0 && actual.stdout == expected.stdout,
             };
             if !agrees {
                 return Ok(Some(Difference { way, expected: Some(expected), actual }));

@@ -53,6 +53,11 @@ impl Program {
         };
         Program { cases: (0..cases).map(&mut case).collect() }
     }
+
+    /// Its text, but with fewer rounds of the long loops and recursions.
+    pub fn brief(&self) -> String {
+        self.to_string().replacen("val isBrief = hide false", "val isBrief = hide true", 1)
+    }
 }
 
 impl fmt::Display for Program {

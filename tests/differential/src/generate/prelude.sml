@@ -20,6 +20,9 @@ exception Pair of Word8 * Real64 list
 (* The optimiser cannot see through this. *)
 fun hide x = Array.sub (Array.array (1, x), 0)
 val zero = hide 0 and yes = hide true and no = hide false
+(* Where the interpreter runs a program many times, this is made true. The optimiser sees the same code. *)
+val isBrief = hide false
+fun long n = if isBrief then n div 100 + 2 else n
 fun mix (a : Word64, b : Word64) = Word64.xorb (a * 0wx100000001b3, Word64.>> (a, 0w29)) + b + 0w1
 fun hashList hash xs = foldl (fn (x, sum) => mix (sum, hash x)) 0w1 xs
 fun hashTree _ _ Leaf = 0w2
@@ -48,8 +51,8 @@ fun overSizes (seed, f) =
     fun one (n, p, q) = f (n, p, q) handle e => hashExn e
     fun three n = mix (mix (one (n, n, n), one (n, place (n, 0w8), n)), one (n, place (n, 0w16), place (n, 0w24)))
   in
-    mix (hashList three (hide [0, 1, 2 + place (14, 0w32), 64 + place (20, 0w40)]),
-         if place (7, 0w48) = 0 then one (2100, 1024 * (1 + place (1, 0w20)) - 8 + place (60, 0w8), 2100) else 0w0)
+    mix (hashList three (hide [0, 1, 2 + place (14, 0w32), (if isBrief then 33 else 64) + place (20, 0w40)]),
+         if place (7, 0w48) = 0 andalso not isBrief then one (2100, 1024 * (1 + place (1, 0w20)) - 8 + place (60, 0w8), 2100) else 0w0)
   end
 functor Repeat (type t val start : t val step : t -> t) = struct fun after 0 = start | after n = step (after (n - 1)) end
 
