@@ -130,10 +130,7 @@ pub(crate) fn poll(worker: &'static Worker, bytes: usize) {
         collect_nursery(worker);
         worker.disturb();
     } else if interrupted {
-        sched::offer_young_forks(worker);
-    }
-    if interrupted && profile::is_on() {
-        profile::answer_beat(worker);
+        profile::answer_beat(worker, || sched::offer_young_forks(worker));
     }
 }
 
