@@ -123,5 +123,5 @@ fn the_console_has_real_functions_and_names_what_it_lacks() {
           x: f64 = import "pow" pure (2.0, 10.0); y: i64 = float_to_int(x); return(y) }"#;
     assert_eq!(call(source, 0, false), "return(1024)");
     let lacking = call(&source.replace("pow", "hypot"), 0, false);
-    assert_eq!(lacking, "the interpreter cannot call `hypot` on these arguments");
+    assert_eq!(lacking, "the interpreter cannot call `hypot` in this way");
 }
