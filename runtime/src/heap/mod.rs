@@ -130,7 +130,10 @@ pub(crate) fn poll(worker: &'static Worker, bytes: usize) {
         collect_nursery(worker);
         worker.disturb();
     } else if interrupted {
-        profile::answer_beat(worker, || sched::offer_young_forks(worker));
+        sched::offer_young_forks(worker);
+    }
+    if interrupted && profile::is_on() {
+        profile::answer_beat(worker);
     }
 }
 

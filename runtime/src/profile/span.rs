@@ -20,12 +20,10 @@ use crate::stats::Counter;
 use crate::worker::Worker;
 
 /// The workers take turns.
-const BEAT: Duration = Duration::from_micros(500);
+const BEAT: Duration = Duration::from_millis(1);
 /// How many of the forks offered after a beat are measured however short their left branch, such as one strip of a loop.
 const OUTERMOST: usize = 2;
 
-/// The nanoseconds that offering has taken since the last beat.
-static SPENT: AtomicUsize = AtomicUsize::new(0);
 static WORK: AtomicUsize = AtomicUsize::new(0);
 /// By the address of each offered fork frame. A frame that is moved loses its entry, and so counts as sequential.
 static FORKS: Mutex<BTreeMap<usize, Fork>> = Mutex::new(BTreeMap::new());
@@ -58,26 +56,16 @@ fn advance(worker: &Worker) -> usize {
     strand.length.get()
 }
 
-/// Runs `offer`, with which a worker answers an interrupt.
-pub fn answer_beat(worker: &Worker, offer: impl FnOnce()) {
-    if !is_on() {
-        return offer();
-    }
-    let start = thread_clock();
-    offer();
+pub fn answer_beat(worker: &Worker) {
     advance(worker);
-    let strand = &worker.sampler.strand;
-    strand.offers_since_beat.set(0);
-    SPENT.fetch_add(strand.clock.get() - start, Relaxed);
+    worker.sampler.strand.offers_since_beat.set(0);
 }
 
 pub fn start(worker: &'static Worker) {
     begin_work(worker);
     let workers = &worker.runtime.workers;
     let beat = move |turn: usize| {
-        // Offering takes a collection, so beats are rarer while much survives one.
-        let spent = Duration::from_nanos(SPENT.swap(0, Relaxed) as u64);
-        std::thread::sleep((32 * spent).clamp(BEAT, 16 * BEAT));
+        std::thread::sleep(BEAT);
         let busy = workers.all().filter(|worker| worker.running.load(Relaxed));
         busy.clone().nth(turn % busy.count().max(1)).inspect(|worker| worker.interrupt());
     };
