@@ -54,7 +54,11 @@ impl Runtime {
             unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
         }
         let config = options::Config::new(options, &machine);
-        let config = if program.on_call == 0 { config } else { config.with_guests(&machine) };
+        let config = match (program.forks, program.on_call) {
+            (0, _) => config.with_deep_stack(&machine),
+            (_, 0) => config,
+            _ => config.with_guests(&machine),
+        };
         sched::start(Runtime::new(config, program))
     }
 

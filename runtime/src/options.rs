@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use weft_abi::{OVERSHOOT, UNWOUND_BYTES};
+use weft_abi::{DEEP_SCALE, OVERSHOOT, UNWOUND_BYTES};
 
 use crate::os::{KIB, MIB, Machine};
 
@@ -11,7 +11,7 @@ const MAX_GUESTS: usize = 256;
 const LARGEST_NURSERY: usize = 32 * MIB;
 pub const WORKER_STACK: usize = 8 * MIB;
 /// Besides its nursery, a worker has a stack, buffers, and room to unwind frames, to adopt them and to promote them.
-const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 6 * MIB + UNWOUND_BYTES + 2 * OVERSHOOT;
+const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 8 * MIB + UNWOUND_BYTES + 2 * OVERSHOOT;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -118,6 +118,8 @@ pub struct Config {
     pub old_reservation: usize,
     pub smallest_nursery: usize,
     pub largest_nursery: usize,
+    /// 1 or [`DEEP_SCALE`].
+    pub stack_scale: usize,
     pub stats: bool,
     /// Whether to move every small object and to verify the heap.
     pub stress: bool,
@@ -153,11 +155,28 @@ impl Config {
                 + workers * OVERSHOOT,
             smallest_nursery: fit(smallest),
             largest_nursery: fit(largest),
+            stack_scale: 1,
             stats: options.stats,
             backtraces: !options.hides_backtraces,
             stress: options.stress || options.stress_seed.is_some(),
             stress_seed: options.stress_seed,
         }
+    }
+
+    /// How far past its limit a nursery may be filled.
+    pub fn overshoot(&self) -> usize {
+        self.stack_scale * OVERSHOOT
+    }
+
+    /// For ML code that runs on the main thread alone. The frames of a deep stack need address space, and pass the
+    /// ceiling for a moment when they are written to the heap.
+    pub fn with_deep_stack(self, machine: &Machine) -> Config {
+        let has_room = self.ceiling >= 2 * DEEP_SCALE * OVERSHOOT && self.workers <= 256;
+        if !has_room || machine.limits_address_space() || machine.stack < WORKER_STACK {
+            return self;
+        }
+        let old_reservation = self.old_reservation + self.workers * DEEP_SCALE * OVERSHOOT;
+        Config { stack_scale: DEEP_SCALE, old_reservation, ..self }
     }
 
     /// Sets address space aside for threads that call in from C.
@@ -219,9 +238,32 @@ mod tests {
     }
 
     #[test]
+    fn a_deep_stack_needs_room_of_every_kind() {
+        let roomy = Machine {
+            cores: 4,
+            memory: 1000 * MIB,
+            address_space: usize::MAX,
+            stack: 8 * MIB,
+            level_2_cache: 0,
+        };
+        let scale = |machine| {
+            Config::new(&Options::default(), &machine).with_deep_stack(&machine).stack_scale
+        };
+        assert_eq!(scale(Machine { stack: MIB, ..roomy }), 1);
+        assert_eq!(scale(Machine { memory: 100 * MIB, ..roomy }), 1);
+        assert_eq!(scale(Machine { address_space: 4000 * MIB, ..roomy }), 1);
+        assert_eq!(scale(roomy), DEEP_SCALE);
+    }
+
+    #[test]
     fn the_heap_fits_in_the_memory_and_the_address_space() {
-        let machine =
-            Machine { cores: 64, memory: 1000 * MIB, address_space: usize::MAX, level_2_cache: 0 };
+        let machine = Machine {
+            cores: 64,
+            memory: 1000 * MIB,
+            address_space: usize::MAX,
+            stack: 8 * MIB,
+            level_2_cache: 0,
+        };
         assert_eq!(Config::new(&Options::default(), &machine).ceiling, 800 * MIB);
         let config =
             Config::new(&Options::default(), &Machine { address_space: 400 * MIB, ..machine });

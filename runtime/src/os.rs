@@ -85,6 +85,8 @@ pub struct Machine {
     pub memory: usize,
     /// `ulimit -v` or `ulimit -d`, whichever is lower.
     pub address_space: usize,
+    /// `ulimit -s`.
+    pub stack: usize,
     /// 0 if unknown.
     pub level_2_cache: usize,
 }
@@ -110,6 +112,7 @@ impl Machine {
             memory: cgroup_memory(Path::new("/sys/fs/cgroup"), &groups)
                 .map_or(physical, |limit| limit.min(physical)),
             address_space: limit(libc::RLIMIT_AS).min(limit(libc::RLIMIT_DATA)),
+            stack: limit(libc::RLIMIT_STACK),
             level_2_cache: query(libc::_SC_LEVEL2_CACHE_SIZE),
         }
     }

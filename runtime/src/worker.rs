@@ -5,6 +5,8 @@ use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
+use weft_abi::{MACHINE_STACK, UNWOUND_BYTES};
+
 use crate::heap::{Nursery, REMEMBERED_CAPACITY, Slot, Spilled, Tracer};
 use crate::profile::Sampler;
 use crate::sched::{Calls, Deque, Dice};
@@ -89,6 +91,9 @@ impl Worker {
         worker.young_base().set(runtime.heap.young.base);
         worker.young_size().set(runtime.heap.young.size);
         worker.cpu_level().set(crate::arch::cpu_level());
+        let scale = runtime.config.stack_scale;
+        worker.stack_bytes().set(scale * MACHINE_STACK);
+        worker.unwound_end().set(os::reserve(scale * UNWOUND_BYTES) + scale * UNWOUND_BYTES);
         worker.reset_nursery();
         worker.reset_remembered();
         worker
@@ -130,6 +135,8 @@ impl Worker {
         alloc,
         allocator,
         cpu_level,
+        stack_bytes,
+        unwound_end,
         young_base,
         young_size,
         remembered_top,
@@ -158,9 +165,6 @@ impl Worker {
     }
 
     /// The end of the area where compiled code unwinds the machine stack.
-    pub fn unwound_end(&self) -> usize {
-        self.home + offset_of!(Home, abi.unwound) + weft_abi::UNWOUND_BYTES
-    }
 
     pub fn remembered_base(&self) -> Slot {
         self.slot_at(offset_of!(Home, remembered))

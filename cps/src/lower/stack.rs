@@ -5,7 +5,7 @@
 //! It returns the allocation pointer and its results. In place of the allocation pointer it may return
 //! the length of the trail and an exception, or [`UNWINDING`].
 //!
-//! When the nursery is full, the worker is interrupted, the stack has grown by [`MACHINE_STACK`] bytes, or a
+//! When the nursery is full, the worker is interrupted, the stack has grown as far as it may, or a
 //! call may collect, the innermost function writes the heap frame that it would have had and returns
 //! `UNWINDING`. So does each of its callers, down to [`Builder::run_stacked`], which links the frames into
 //! the chain. The collector and the thieves thus see only heap frames, as for all other code.
@@ -237,8 +237,7 @@ impl Builder<'_> {
         let (descriptor, carried) =
             (Operand::Symbol(Symbol::Data(stack.data), offset as i32), stack.carried);
         self.save_alloc();
-        let end =
-            self.offset(Operand::Worker, (offset_of!(Worker, unwound) + UNWOUND_BYTES) as i32);
+        let end = self.load(Ty::I64, field!(unwound_end), Alias::Worker);
         self.assign(carried, end);
         self.unwind(
             descriptor,
@@ -410,7 +409,8 @@ impl Builder<'_> {
     fn set_stack_floor(&mut self) -> Operand {
         let position = self.local(Ty::I64);
         self.push(Inst::StackAddress { to: position, reserve: 0 });
-        let floor = self.offset(position.into(), -(MACHINE_STACK as i32));
+        let bytes = self.load(Ty::I64, field!(stack_bytes), Alias::Worker);
+        let floor = self.binary(BinaryOp::Sub, position.into(), bytes);
         self.store(field!(stack_floor), floor, Alias::Worker);
         floor
     }

@@ -59,6 +59,9 @@ pub const UNWOUND_BYTES: usize = 4 << 20;
 /// How far past its limit a nursery may be filled: by those frames, and by what such code allocates after its calls.
 pub const OVERSHOOT: usize = UNWOUND_BYTES + (8 << 20);
 
+/// A program that runs on one thread, with room to spare, has this many times those three sizes.
+pub const DEEP_SCALE: usize = 16;
+
 /// The part of a worker that compiled code reads and writes.
 #[repr(C)]
 pub struct Worker {
@@ -84,6 +87,10 @@ pub struct Worker {
     pub trail: trail::Trail,
     /// In a profiled program, the place of the latest allocation.
     pub allocator: usize,
+    /// How much of the machine stack may be used.
+    pub stack_bytes: usize,
+    /// Unwinding writes frames downward from here. See [`entry::UNWOUND`].
+    pub unwound_end: usize,
     /// Only compiled code uses the fields from here to `surplus`, to enter and resume such functions.
     pub stack_floor: usize,
     pub callee: usize,
@@ -98,8 +105,7 @@ pub struct Worker {
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
     pub trail_entries: [u32; trail::LAST_ENTRY / trail::ENTRY_BYTES + 1],
-    /// Unwinding writes frames downward from the end of this. See [`entry::UNWOUND`].
-    pub unwound: [usize; UNWOUND_BYTES / WORD],
+
     pub scratch: Scratch,
 }
 

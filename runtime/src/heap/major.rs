@@ -53,7 +53,7 @@ pub fn collect(world: &Stopped, request: usize) -> bool {
     stats.peak_heap.raise_to(super::size(runtime));
 
     let mutators = config.workers.max(runtime.workers.all().count());
-    let nurseries = mutators * (config.largest_nursery + super::nursery::OVERSHOOT);
+    let nurseries = mutators * (config.largest_nursery + config.overshoot());
     let limit = config
         .ceiling
         .saturating_sub(runtime.workers.all().map(|worker| worker.nursery.size()).sum());

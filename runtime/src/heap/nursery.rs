@@ -18,12 +18,10 @@ const WINDOW: usize = 8;
 /// 4% of the time, and halves when fewer than `SHRINK_BELOW` are.
 const GROW_ABOVE: usize = 128;
 const SHRINK_BELOW: usize = 24;
-/// How far past the limit compiled code may write the frames of calls that it ran on the C stack.
-pub const OVERSHOOT: usize = weft_abi::OVERSHOOT;
 
 /// The distance from one nursery to the next. The copy loop reads a little past the end of an object.
 pub fn stride(config: &Config) -> usize {
-    (config.largest_nursery + OVERSHOOT + 2 * ALLOCATION_SLACK).next_multiple_of(HUGE_PAGE)
+    (config.largest_nursery + config.overshoot() + 2 * ALLOCATION_SLACK).next_multiple_of(HUGE_PAGE)
 }
 
 /// A size near `bytes` that wastes no huge page, with a margin for allocation past the limit.

@@ -10,7 +10,7 @@ use crate::worker::Worker;
 /// # Safety
 /// Whole frames lie from `outermost` to the end of the worker's area for them.
 pub unsafe fn adopt_frames(worker: &'static Worker, outermost: usize) -> usize {
-    let (start, bytes) = (worker.alloc().get(), worker.unwound_end() - outermost);
+    let (start, bytes) = (worker.alloc().get(), worker.unwound_end().get() - outermost);
     // SAFETY: the nursery has room for the whole area past its limit, and a heap check precedes any further unwinding.
     unsafe { (start as *mut u8).copy_from_nonoverlapping(outermost as *const u8, bytes) };
     let (mut parent, mut next) = (worker.base_frame().get(), start);

@@ -34,6 +34,7 @@ fn check<const WORKERS: usize>(preemptions: usize, test: fn([Mutator; WORKERS]))
             cores: WORKERS,
             memory: 64 * MIB,
             address_space: usize::MAX,
+            stack: 0,
             level_2_cache: 0,
         };
         let runtime = Runtime::new(Config::new(&options, &machine), mutator::program(true));
