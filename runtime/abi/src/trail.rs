@@ -3,7 +3,7 @@
 //! # Note [The trail]
 //! A raise stores its place in the worker's [`Trail`], with one store that also empties it. Each frame that the
 //! exception then leaves adds the place of its call. So a trail holds numbers alone and keeps no data alive, and
-//! nothing is paid until there is a raise.
+//! nothing is recorded until there is a raise.
 //!
 //! A handler that gives the exception a name stores it in `caught`. A raise of that same value goes on with the trail
 //! instead of starting one.
