@@ -115,6 +115,17 @@ fn follow_exceptions<'a>(
     });
 }
 
+/// Says whether the object is a fork frame that has not been offered. Compiled code leaves the join slot of such a
+/// frame unwritten, so this writes it, and must come before any scan.
+pub(super) fn ready_fork_frame(object: Object) -> bool {
+    let header = object.header();
+    let is_fork = header.kind() == Kind::Frame && !object::descriptor(header).offered.is_null();
+    if is_fork {
+        sched::join_slot(object).set(sched::OFFERED);
+    }
+    is_fork
+}
+
 fn add_roots(owner: &Worker, work: &mut Work) {
     owner.take_remembered(work);
     work.stack.extend(owner.roots().map(Slot::address));
@@ -254,8 +265,7 @@ impl Promotion<'_> {
         slot.set(address | value & POINTER_TAG_MASK);
         let Some(to) = copied else { return };
         let header = to.header();
-        if header.kind() == Kind::Frame && !object::descriptor(header).offered.is_null() {
-            sched::join_slot(to).set(sched::OFFERED);
+        if ready_fork_frame(to) {
             self.tracer.forks.push(PromotedFork { young: from.address(), old: to });
         }
         let shape = to.shape_with(header);

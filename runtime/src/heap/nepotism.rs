@@ -104,7 +104,11 @@ pub fn prune(world: &Stopped, policy: &mut Policy, used: usize) -> usize {
             (None, Some(&value)) => {
                 scanned += 1;
                 // SAFETY: the value points to a reachable object, and no collection is under way.
-                unsafe { Object::at(value) }.shape().slots
+                let object = unsafe { Object::at(value) };
+                if young.holds(value) {
+                    super::minor::ready_fork_frame(object);
+                }
+                object.shape().slots
             }
             (None, None) => break,
         };
