@@ -11,7 +11,7 @@ const MAX_GUESTS: usize = 256;
 const LARGEST_NURSERY: usize = 32 * MIB;
 pub const WORKER_STACK: usize = 8 * MIB;
 /// Besides its nursery, a worker has a stack, buffers, and room to unwind frames, to adopt them and to promote them.
-const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 8 * MIB + UNWOUND_BYTES + 2 * OVERSHOOT;
+const WORKER_ADDRESS_SPACE: usize = WORKER_STACK + 10 * MIB + UNWOUND_BYTES + 2 * OVERSHOOT;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Options {

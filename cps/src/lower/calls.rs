@@ -72,7 +72,7 @@ impl Body<'_> {
         let known = self.abnormal.get(&index).copied();
         let (shared, descriptor) = known.unwrap_or_else(|| self.shared_abnormal_block(index));
         self.b.block = block;
-        self.b.write_trail(self.b.alloc.into(), self.b.current_place());
+        self.b.add_call_to_trail();
         descriptor.inspect(|&local| self.b.assign(local, self.descriptor()));
         self.b.exit(flat::Exit::Goto(shared));
         (self.b.block, self.b.room) = from;
@@ -87,13 +87,13 @@ impl Body<'_> {
         (self.b.block, self.b.room) = (block, 0);
         let unwinding = self.b.split_abnormal();
         let exception = self.b.stack.as_ref().expect("the function is stacked").carried.into();
-        let length = self.b.offset(self.b.alloc.into(), trail::ENTRY_BYTES as i32);
+        let status = self.b.offset(self.b.alloc.into(), trail::ENTRY_BYTES as i32);
         if exn.is_local() {
-            self.b.set_trail_length(length);
+            self.b.settle_trail(status);
             self.b.reload_alloc();
             self.go(exn, &[exception]);
         } else {
-            self.b.pass_raise_on(length, exception);
+            self.b.pass_raise_on(status, exception);
         }
         self.b.block = unwinding;
         let fields = self.frame_fields(index, None);

@@ -2,8 +2,9 @@
 //!
 //! # Note [Stacked code]
 //! A stacked function is called natively, so its returns are predicted and its frame costs no allocation.
-//! It returns the allocation pointer and its results. In place of the allocation pointer it may return
-//! the length of the trail and an exception, or [`UNWINDING`].
+//! It returns the allocation pointer and its results. In place of the allocation pointer it may return an
+//! odd *status*: the address of the trail's next entry plus [`RAISING`], with an exception, or that of a spare entry
+//! plus [`UNWINDING`]. A caller can thus add to the trail without keeping the worker across the call.
 //!
 //! When the nursery is full, the worker is interrupted, the stack has grown as far as it may, or a
 //! call may collect, the innermost function writes the heap frame that it would have had and returns
@@ -25,14 +26,16 @@ use super::convention::{ON_RAISE, ON_RETURN};
 use super::heap::Live;
 use super::layout::{Record, Rep};
 use super::statics::{describe, extend, place_field, word};
+use super::trail::trail_entry;
 use super::{Common, Shared};
 use crate::ir::Type;
 use std::mem::offset_of;
+use weft_abi::trail::LAST_ENTRY;
 use weft_abi::{Descriptor, MACHINE_STACK, OVERSHOOT, UNWOUND_BYTES, WORD, Worker, entry};
 use weft_flat::*;
 
-/// Above every length, and an entry that a caller may write without looking which it got.
-const UNWINDING: u64 = weft_abi::trail::LAST_ENTRY as u64;
+const RAISING: i32 = 1;
+const UNWINDING: i32 = 3;
 const EXPANSION: usize = 16;
 const ROOM_AFTER_CALL: usize = (OVERSHOOT - UNWOUND_BYTES) / (MACHINE_STACK / 16) / WORD * WORD;
 const LARGEST_FRAME: usize = UNWOUND_BYTES - EXPANSION * MACHINE_STACK;
@@ -131,15 +134,16 @@ impl Builder<'_> {
         if way == ON_RAISE {
             self.save_alloc();
             let length = self.trail_length();
-            return self.pass_raise_on(length, values[0]);
+            let status = self.address(trail_entry(length, RAISING));
+            return self.pass_raise_on(status, values[0]);
         }
         let (alloc, values) = (self.settled_alloc(), self.send(self.result_places(), values));
         self.return_stacked(alloc, &values);
     }
 
     /// Raises with the allocation pointer already in the worker.
-    pub fn pass_raise_on(&mut self, trail_length: Operand, exception: Operand) {
-        self.return_stacked(trail_length, &[exception]);
+    pub fn pass_raise_on(&mut self, status: Operand, exception: Operand) {
+        self.return_stacked(status, &[exception]);
     }
 
     /// Calls, and goes on where the callee has returned; if it has not, goes to `abnormal`.
@@ -157,7 +161,7 @@ impl Builder<'_> {
         self.assign(self.alloc, registers[0]);
         self.assign(carried, registers[1]);
         self.room = self.room.min(ROOM_AFTER_CALL);
-        let returned = self.compare(CompareOp::ULt, word(UNWINDING), registers[0]);
+        let returned = self.status_lacks(RAISING);
         self.branch_else(returned, false, abnormal);
         let (mut ints, mut floats): (Vec<Operand>, Vec<Operand>) =
             registers[1..].iter().rev().partition(|&&value| self.type_of(value) == Ty::I64);
@@ -168,9 +172,26 @@ impl Builder<'_> {
         self.receive(self.result_places(), results.iter().copied(), register)
     }
 
+    fn status_lacks(&mut self, bit: i32) -> Operand {
+        let masked = self.binary(BinaryOp::And, self.alloc.into(), word(bit as u64));
+        self.compare(CompareOp::Eq, masked, word(0))
+    }
+
+    /// After an abnormal return of either kind.
+    pub fn add_call_to_trail(&mut self) {
+        self.note(at(self.alloc, -RAISING), self.current_place());
+    }
+
+    /// Ends the trail where a raise's status says.
+    pub fn settle_trail(&mut self, status: Operand) {
+        let start = self.address(trail_entry(word(0), RAISING));
+        let length = self.binary(BinaryOp::Sub, status, start);
+        self.set_trail_length(length);
+    }
+
     /// After an abnormal return: goes on where it was a raise, and gives the block for unwinding.
     pub fn split_abnormal(&mut self) -> Block {
-        let raised = self.compare(CompareOp::Ne, self.alloc.into(), word(UNWINDING));
+        let raised = self.status_lacks(UNWINDING - RAISING);
         self.branch(raised, false)
     }
 
@@ -178,7 +199,7 @@ impl Builder<'_> {
         self.reload(self.alloc, field!(alloc));
     }
 
-    /// Writes this function's frame below those of its callees, and has its caller do the same.
+    /// Writes this function's frame below those of its callees, and has its caller do the same. The status is in place.
     pub fn unwind(
         &mut self,
         descriptor: Operand,
@@ -197,7 +218,7 @@ impl Builder<'_> {
                 self.store(at(frame, WORD as i32 + offset), value, Alias::Worker)
             });
         }
-        self.return_stacked(word(UNWINDING), &[frame]);
+        self.return_stacked(self.alloc.into(), &[frame]);
     }
 
     /// Goes on in a new block, which is entered with `frame` set when that frame is resumed at `point`.
@@ -239,6 +260,8 @@ impl Builder<'_> {
         self.save_alloc();
         let end = self.load(Ty::I64, field!(unwound_end), Alias::Worker);
         self.assign(carried, end);
+        let status = self.address(trail_entry(word(LAST_ENTRY as u64), UNWINDING));
+        self.assign(self.alloc, status);
         self.unwind(
             descriptor,
             &record,
@@ -425,13 +448,13 @@ impl Builder<'_> {
         );
         self.assign(self.alloc, results[0]);
         self.reload(self.frame, field!(base_frame));
-        let returned = self.compare(CompareOp::ULt, word(UNWINDING), results[0]);
+        let returned = self.status_lacks(RAISING);
         let abnormal = self.branch(returned, false);
         self.leave(ON_RETURN, results[1..].iter().copied());
 
         self.block = abnormal;
         let unwound = self.split_abnormal();
-        self.set_trail_length(results[0]);
+        self.settle_trail(results[0]);
         self.reload_alloc();
         self.leave(ON_RAISE, [results[1]]);
 

@@ -21,6 +21,12 @@ fn half(value: u32) -> Operand {
     Operand::Const(Ty::I32, value.into())
 }
 
+/// So many bytes past the entry that starts `offset` bytes into the trail.
+pub fn trail_entry(offset: Operand, past: i32) -> Address {
+    let entries = worker(offset_of!(Worker, trail_entries));
+    Address { index: Some((offset, 1)), offset: entries.offset + past, ..entries }
+}
+
 impl Body<'_> {
     pub fn lower_raising(&mut self, place: PlaceId, exception: Option<Operand>) {
         let number = self.shared.places.of_raise(self.plan.id, place);
@@ -43,7 +49,7 @@ impl Body<'_> {
 }
 
 impl Builder<'_> {
-    fn note(&mut self, to: Address, value: Operand) {
+    pub fn note(&mut self, to: Address, value: Operand) {
         if self.shared.leaves_trails {
             self.store(to, value, Alias::Worker);
         }
@@ -110,16 +116,10 @@ impl Builder<'_> {
         self.note(field!(length), length);
     }
 
-    /// Writes the entry that starts `offset` bytes into the trail.
-    pub fn write_trail(&mut self, offset: Operand, place: Operand) {
-        let entries = worker(offset_of!(Worker, trail_entries));
-        self.note(Address { index: Some((offset, 1)), ..entries }, place);
-    }
-
     /// Gives the new length.
     pub fn add_to_trail(&mut self, place: Operand) -> Operand {
         let length = self.trail_length();
-        self.write_trail(length, place);
+        self.note(trail_entry(length, 0), place);
         let length = self.offset(length, ENTRY_BYTES as i32);
         self.set_trail_length(length);
         length

@@ -104,7 +104,7 @@ pub struct Worker {
     /// Arguments and results that do not fit in registers. No collection happens while they are here.
     pub surplus: [usize; WORKER_SLOTS],
     pub roots: [usize; WORKER_SLOTS],
-    pub trail_entries: [u32; trail::LAST_ENTRY / trail::ENTRY_BYTES + 1],
+    pub trail_entries: [u32; trail::LAST_ENTRY / trail::ENTRY_BYTES + 2],
 
     pub scratch: Scratch,
 }

@@ -46,12 +46,12 @@ pub const ENTRY_BYTES: usize = size_of::<u32>();
 /// A heap frame calls [`crate::entry::FOLD_TRAIL`] when the trail is longer than this.
 pub const LONGEST: usize = 32 << 10;
 /// Bounds the length whatever a program does. Only raising one value again and again gets this far.
-pub const LENGTH_MASK: usize = (256 << 10) - ENTRY_BYTES;
+pub const LENGTH_MASK: usize = (2 << 20) - ENTRY_BYTES;
 /// The offset of the last entry. Frames on the machine stack, which do not check the length, cannot reach it.
-pub const LAST_ENTRY: usize = 2176 << 10;
-const _: () = assert!(
-    LENGTH_MASK + 2 * crate::DEEP_SCALE * crate::MACHINE_STACK / 16 * ENTRY_BYTES < LAST_ENTRY
-);
+pub const LAST_ENTRY: usize = 4 << 20;
+/// What the frames on the machine stack can add.
+const STACKED: usize = 2 * crate::DEEP_SCALE * crate::MACHINE_STACK / 16 * ENTRY_BYTES;
+const _: () = assert!(LONGEST + STACKED < LENGTH_MASK && LENGTH_MASK + STACKED < LAST_ENTRY);
 
 /// `fn()`; never collects. Keeps the trail of the exception that was just caught for as long as that lives.
 pub const KEEP: &str = "weft_keep_trail";
