@@ -164,8 +164,6 @@ impl Worker {
         self.slot_at(offset_of!(Home, abi.limit)).atomic()
     }
 
-    /// The end of the area where compiled code unwinds the machine stack.
-
     pub fn remembered_base(&self) -> Slot {
         self.slot_at(offset_of!(Home, remembered))
     }
