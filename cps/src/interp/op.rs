@@ -112,6 +112,7 @@ impl<'a, H: Host> Interpreter<'a, H> {
             Prim::RefFetchAdd => fetch_add(&args[0], 0, &args[1], &types[result])?,
             Prim::SeqNew => new_sequence(args[0].bits()?, types.fields(result).len() as u64)?,
             Prim::Scratch => new_sequence(weft_abi::SCRATCH_LENGTH as u64, 1)?,
+            Prim::SeqLength if matches!(args[0], Val::Undefined) => Val::Undefined,
             Prim::SeqLength => Val::Bits(args[0].length()? as u64),
             Prim::SeqGet(field) => args[0].slot(element()? + usize::from(field))?,
             Prim::SeqSet(field) => {

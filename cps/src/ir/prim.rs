@@ -46,7 +46,7 @@ pub enum Prim {
     /// `(slot)`: one of the worker's few short sequences of scalars, whose elements must be written before they are
     /// read. It has no length to ask for, and lasts until the next call, allocation or poll.
     Scratch,
-    /// `(seq)`
+    /// `(seq)`. It may be asked of an undefined sequence or an unset global, and is then undefined itself.
     SeqLength,
     /// `(seq, index)`
     SeqGet(u16),
